@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# Our headers are included relative to src/, Slurm's as "src/..." from its own tree.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/slurm/shim $(SLURM_CPPFLAGS) \
+	$(HWLOC_CFLAGS) $(DRM_CFLAGS) $(JSON_CFLAGS) -DGC_PLUGINDIR='"$(plugindir)"'
+AM_CFLAGS = -std=gnu11 -fPIC -fno-semantic-interposition -pthread $(WARNINGS)
+
+plugindir = $(pkglibdir)
+
+bin_PROGRAMS =
+plugin_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+EXTRA_DIST =
+CLEANFILES =
+
+include src/common/Makefile.inc
+include src/common/detect/Makefile.inc
+include src/cli/Makefile.inc
+include testsuite/unit/Makefile.inc

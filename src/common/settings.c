@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/settings.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* A message quotes this much of a value, so that its advice is never cut off. */
+enum {
+    QUOTE_LENGTH = 100
+};
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+int gc_numbers_parse(struct gc_numbers *numbers, const char *text, char separator,
+                     struct gc_error *err)
+{
+    numbers->count = 0;
+    for (;;) {
+        unsigned long value;
+        char *end;
+
+        text = skip_blanks(text);
+        if (numbers->count == GC_MAX_DEVICES)
+            return gc_fail(err, "it has too many entries (the limit is %d)", GC_MAX_DEVICES);
+        if (!isdigit((unsigned char)*text))
+            break;
+        value = strtoul(text, &end, 10);
+        numbers->value[numbers->count++] = value > UINT16_MAX ? UINT16_MAX : (uint16_t)value;
+        text = skip_blanks(end);
+        if (!*text)
+            return 0;
+        if (*text++ != separator)
+            break;
+    }
+    return gc_fail(err, "it must be whole numbers with '%c' between them", separator);
+}
+
+void gc_numbers_print(FILE *out, const uint16_t *values, unsigned count, char separator)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (i)
+            fputc(separator, out);
+        fprintf(out, "%u", values[i]);
+    }
+}
+
+static int check_sizes(const struct gc_numbers *sizes, struct gc_error *err)
+{
+    for (unsigned i = 0; i < sizes->count; i++) {
+        unsigned size = sizes->value[i];
+
+        if (size < 1 || size > GC_MAX_DEVICES)
+            return gc_fail(err, "each size must be from 1 to %d", GC_MAX_DEVICES);
+        if (i && (size <= sizes->value[i - 1] || size % sizes->value[i - 1]))
+            return gc_fail(err,
+                           "%u cannot follow %u: sizes must rise, each a multiple of the one "
+                           "before, as in 1,2,4,8",
+                           size, sizes->value[i - 1]);
+    }
+    return 0;
+}
+
+static int check_order(const struct gc_numbers *order, struct gc_error *err)
+{
+    struct gc_set seen = {0};
+
+    for (unsigned i = 0; i < order->count; i++) {
+        unsigned device = order->value[i];
+
+        if (device >= order->count || gc_set_has(&seen, device))
+            return gc_fail(err, "entry %u is %s: it must name each of 0 to %u once", i + 1,
+                           device >= order->count ? "out of range" : "repeated", order->count - 1);
+        gc_set_add(&seen, device);
+    }
+    return 0;
+}
+
+static int invalid(struct gc_error *err, const char *key, const char *value)
+{
+    return gc_fail_in(err, "invalid %s %.*s%s", key, QUOTE_LENGTH, value,
+                      strlen(value) > QUOTE_LENGTH ? "..." : "");
+}
+
+int gc_settings_parse(struct gc_settings *settings, const char *sizes, const char *order,
+                      const char *round, char separator, struct gc_error *err)
+{
+    settings->sizes.count = settings->order.count = 0;
+    settings->round_up = round && !strcasecmp(round, "up");
+
+    if (!sizes && (order || round))
+        return gc_fail(err, "%s requires ChunkSizes: add it, as in ChunkSizes=1,2,4",
+                       order ? "ChunkOrder" : "ChunkRound");
+    if (sizes && (gc_numbers_parse(&settings->sizes, sizes, separator, err) ||
+                  check_sizes(&settings->sizes, err)))
+        return invalid(err, "ChunkSizes", sizes);
+    if (order && (gc_numbers_parse(&settings->order, order, separator, err) ||
+                  check_order(&settings->order, err)))
+        return invalid(err, "ChunkOrder", order);
+    if (round && !settings->round_up) {
+        gc_fail(err, "write ChunkRound=up, or leave the key out");
+        return invalid(err, "ChunkRound", round);
+    }
+    return 0;
+}
+
+static bool numbers_equal(const struct gc_numbers *a, const struct gc_numbers *b)
+{
+    return a->count == b->count && !memcmp(a->value, b->value, a->count * sizeof(a->value[0]));
+}
+
+bool gc_settings_equal(const struct gc_settings *a, const struct gc_settings *b)
+{
+    return numbers_equal(&a->sizes, &b->sizes) && numbers_equal(&a->order, &b->order) &&
+           a->round_up == b->round_up;
+}
+
+static const char *quote(const struct gc_numbers *numbers, char text[static QUOTE_LENGTH])
+{
+    int length = 0;
+
+    for (unsigned i = 0; i < numbers->count; i++) {
+        if (length > QUOTE_LENGTH - (int)sizeof(",65535...")) {
+            memcpy(text + length, "...", sizeof("..."));
+            break;
+        }
+        length += sprintf(text + length, i ? ",%u" : "%u", numbers->value[i]);
+    }
+    return text;
+}
+
+int gc_settings_fit(const struct gc_settings *settings, unsigned devices, struct gc_error *err)
+{
+    const struct gc_numbers *sizes = &settings->sizes, *order = &settings->order;
+    unsigned largest = sizes->value[sizes->count - 1];
+    char text[QUOTE_LENGTH];
+
+    if (largest > devices)
+        return gc_fail(err,
+                       "ChunkSizes value (%s) is larger than the %u devices configured; "
+                       "list sizes up to %u",
+                       quote(sizes, text), devices, devices);
+    if (devices % largest)
+        return gc_fail(err,
+                       "ChunkSizes value (%s): chunk size %u does not divide the count of %u "
+                       "devices; bring back any missing GPU, or list sizes that divide %u",
+                       quote(sizes, text), largest, devices, devices);
+    if (order->count && order->count != devices)
+        return gc_fail(err,
+                       "ChunkOrder value (%s) has %u entries but %u devices; "
+                       "name each of 0 to %u once",
+                       quote(order, text), order->count, devices, devices - 1);
+    return 0;
+}
