@@ -30,6 +30,34 @@ static inline void gc_set_remove(struct gc_set *set, unsigned member)
     set->word[member / 64] &= ~(UINT64_C(1) << (member % 64));
 }
 
+/* Makes it the set of 0 to `count` less 1. */
+static inline void gc_set_fill(struct gc_set *set, unsigned count)
+{
+    *set = (struct gc_set){0};
+    for (unsigned w = 0; w < count / 64; w++)
+        set->word[w] = UINT64_MAX;
+    if (count % 64)
+        set->word[count / 64] = (UINT64_C(1) << (count % 64)) - 1;
+}
+
+static inline void gc_set_merge(struct gc_set *set, const struct gc_set *other)
+{
+    for (unsigned w = 0; w < GC_SET_WORDS; w++)
+        set->word[w] |= other->word[w];
+}
+
+static inline void gc_set_keep(struct gc_set *set, const struct gc_set *other)
+{
+    for (unsigned w = 0; w < GC_SET_WORDS; w++)
+        set->word[w] &= other->word[w];
+}
+
+static inline void gc_set_subtract(struct gc_set *set, const struct gc_set *other)
+{
+    for (unsigned w = 0; w < GC_SET_WORDS; w++)
+        set->word[w] &= ~other->word[w];
+}
+
 static inline unsigned gc_set_count(const struct gc_set *set)
 {
     unsigned count = 0;

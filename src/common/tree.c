@@ -177,8 +177,8 @@ static int fullest_with_room(const struct gc_tree *tree, const struct gc_set *wa
     return best;
 }
 
-int gc_tree_take(const struct gc_tree *tree, const struct gc_set *free,
-                 const struct gc_set *wanted, unsigned count, struct gc_set *taken)
+int gc_tree_take(const struct gc_tree *tree, const struct gc_set *free, const struct gc_set *wanted,
+                 unsigned count, struct gc_set *taken)
 {
     unsigned unit = tree->size[0];
     struct gc_pick pick;

@@ -41,8 +41,8 @@ bool gc_tree_pick(const struct gc_tree *tree, const struct gc_set *free,
  * Chooses the positions for a granted count and returns their fit, or -1. A rounded count that
  * finds no wholly free chunk takes what is left of the fullest chunk that still holds it.
  */
-int gc_tree_take(const struct gc_tree *tree, const struct gc_set *free,
-                 const struct gc_set *wanted, unsigned count, struct gc_set *taken);
+int gc_tree_take(const struct gc_tree *tree, const struct gc_set *free, const struct gc_set *wanted,
+                 unsigned count, struct gc_set *taken);
 
 /* Whether a job may hold exactly these positions. */
 bool gc_tree_allows(const struct gc_tree *tree, const struct gc_set *held);

@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool same_type(const char *a, const char *b)
+{
+    return a && b ? !strcasecmp(a, b) : a == b;
+}
+
+/* A Type must survive the text form, and a terminal that shows it. */
+static int check_type(const char *type, struct gc_error *err)
+{
+    if (!*type || strlen(type) > GC_MAX_TYPE_LENGTH)
+        return gc_fail(err, "a chunked Type must have 1 to %d characters", GC_MAX_TYPE_LENGTH);
+    for (const unsigned char *c = (const unsigned char *)type; *c; c++)
+        if (*c <= ' ' || *c == 0x7f || *c == ',' || *c == ':')
+            return gc_fail(err, "a chunked Type cannot hold a blank, a comma or a colon");
+    return 0;
+}
+
+static void map_positions(struct gc_domain *domain)
+{
+    for (unsigned i = 0; i < domain->tree->count; i++)
+        domain->at[i] = domain->devices[domain->order[i]];
+}
+
+static int add_domain(struct gc_layout *layout, const char *type,
+                      const struct gc_settings *settings, const struct gc_numbers *devices,
+                      struct gc_error *err)
+{
+    size_t count = devices->count;
+    struct gc_domain *domain;
+
+    if (gc_settings_fit(settings, devices->count, err) || (type && check_type(type, err)))
+        return -1;
+    domain = reallocarray(layout->domains, layout->count + 1, sizeof(*domain));
+    if (!domain)
+        return gc_fail(err, "out of memory");
+    layout->domains = domain;
+    domain += layout->count++;
+    *domain = (struct gc_domain){
+        .type = type ? strdup(type) : NULL,
+        .tree = gc_tree_create(settings, devices->count),
+        .listed = settings->sizes.count,
+        .order = calloc(3 * count, sizeof(uint16_t)),
+    };
+    if ((type && !domain->type) || !domain->tree || !domain->order)
+        return gc_fail(err, "out of memory");
+    domain->devices = domain->order + count;
+    domain->at = domain->devices + count;
+    for (unsigned i = 0; i < count; i++) {
+        domain->order[i] = settings->order.count ? settings->order.value[i] : (uint16_t)i;
+        domain->devices[i] = devices->value[i];
+    }
+    map_positions(domain);
+    return 0;
+}
+
+void gc_layout_clear(struct gc_layout *layout)
+{
+    for (unsigned i = 0; i < layout->count; i++) {
+        free(layout->domains[i].type);
+        free(layout->domains[i].tree);
+        free(layout->domains[i].order);
+    }
+    free(layout->domains);
+    *layout = (struct gc_layout){0};
+}
+
+static bool is_first_of_type(const struct gc_listed_gpu *gpus, unsigned index)
+{
+    for (unsigned i = index; i--;)
+        if (same_type(gpus[i].type, gpus[index].type))
+            return false;
+    return true;
+}
+
+static enum gc_layout_result build_domain(struct gc_layout *layout,
+                                          const struct gc_listed_gpu *gpus, unsigned count,
+                                          unsigned first, struct gc_error *err)
+{
+    const struct gc_settings *settings = gpus[first].settings;
+    struct gc_numbers devices = {0};
+
+    for (unsigned i = first; i < count; i++) {
+        const struct gc_settings *other = gpus[i].settings;
+
+        if (!same_type(gpus[i].type, gpus[first].type))
+            continue;
+        if (other != settings && !(other && settings && gc_settings_equal(other, settings))) {
+            gc_fail(err,
+                    "ChunkSizes and ChunkOrder must match, and ChunkRound too, but GPUs %u and "
+                    "%u differ; repeat the same values on every line of one Type",
+                    first, i);
+            return GC_LAYOUT_CONFLICT;
+        }
+        if (settings && i >= GC_MAX_DEVICES) {
+            gc_fail(err, "chunks need a node with at most %d GPUs", GC_MAX_DEVICES);
+            return GC_LAYOUT_MISFIT;
+        }
+        if (settings)
+            devices.value[devices.count++] = (uint16_t)i;
+    }
+    if (settings && add_domain(layout, gpus[first].type, settings, &devices, err))
+        return GC_LAYOUT_MISFIT;
+    return GC_LAYOUT_OK;
+}
+
+enum gc_layout_result gc_layout_build(struct gc_layout *layout, const struct gc_listed_gpu *gpus,
+                                      unsigned count, struct gc_error *err)
+{
+    enum gc_layout_result result = GC_LAYOUT_OK;
+
+    *layout = (struct gc_layout){0};
+    /* A conflict in any domain outranks a misfit in an earlier one. */
+    for (unsigned i = 0; i < count && result != GC_LAYOUT_CONFLICT; i++) {
+        enum gc_layout_result found;
+
+        if (!is_first_of_type(gpus, i))
+            continue;
+        found = build_domain(layout, gpus, count, i, err);
+        if (found == GC_LAYOUT_OK)
+            continue;
+        result = found;
+        gc_fail_in(err, "gres/gpu%s%s", gpus[i].type ? ":" : "", gpus[i].type ? gpus[i].type : "");
+    }
+    if (result != GC_LAYOUT_OK)
+        gc_layout_clear(layout);
+    return result;
+}
+
+/* Takes "<key><value>" up to the next ';' off the front of `*text`; NULL if it is not there. */
+static char *take_field(char **text, const char *key)
+{
+    if (!*text || strncmp(*text, key, strlen(key)) != 0)
+        return NULL;
+    return strsep(text, ";") + strlen(key);
+}
+
+static int claim_devices(const struct gc_numbers *devices, struct gc_set *claimed,
+                         struct gc_error *err)
+{
+    for (unsigned i = 0; i < devices->count; i++) {
+        unsigned index = devices->value[i];
+
+        if (index >= GC_MAX_DEVICES || gc_set_has(claimed, index) ||
+            (i && index < devices->value[i - 1]))
+            return gc_fail(err, "device %u is out of range, out of order or repeated", index);
+        gc_set_add(claimed, index);
+    }
+    return 0;
+}
+
+static int parse_domain(struct gc_layout *layout, char *text, struct gc_set *claimed,
+                        struct gc_error *err)
+{
+    const char *name = strsep(&text, ":");
+    const char *type = text && strchr(text, ':') ? strsep(&text, ":") : NULL;
+    const char *sizes = take_field(&text, "sizes=");
+    const char *order = take_field(&text, "order=");
+    const char *round = take_field(&text, "round=");
+    const char *indexes = take_field(&text, "devices=");
+    struct gc_settings settings;
+    struct gc_numbers devices;
+
+    if (strcmp(name, "gpu") != 0 || !sizes || !order || text)
+        return gc_fail(err, "entry %u is not gpu[:TYPE]:sizes=...;order=...", layout->count + 1);
+    for (unsigned i = 0; i < layout->count; i++)
+        if (same_type(layout->domains[i].type, type))
+            return gc_fail(err, "entry %u repeats a Type", layout->count + 1);
+    if (gc_settings_parse(&settings, sizes, order, round, '/', err))
+        return -1;
+    if (!indexes) {
+        unsigned first = gc_layout_extent(layout);
+
+        for (devices.count = 0; devices.count < settings.order.count; devices.count++)
+            devices.value[devices.count] = (uint16_t)(first + devices.count);
+    } else if (gc_numbers_parse(&devices, indexes, '/', err)) {
+        return gc_fail_in(err, "invalid devices");
+    }
+    if (claim_devices(&devices, claimed, err))
+        return -1;
+    return add_domain(layout, type, &settings, &devices, err);
+}
+
+int gc_layout_parse(struct gc_layout *layout, const char *text, struct gc_error *err)
+{
+    struct gc_set claimed = {0};
+    char *copy, *rest;
+    int rc = 0;
+
+    *layout = (struct gc_layout){0};
+    if (strnlen(text, GC_MAX_LAYOUT_TEXT) == GC_MAX_LAYOUT_TEXT)
+        return gc_fail(err, "it is longer than %d bytes", GC_MAX_LAYOUT_TEXT);
+    rest = copy = strdup(text);
+    if (!copy)
+        return gc_fail(err, "out of memory");
+    while (rest && !rc)
+        rc = parse_domain(layout, strsep(&rest, ","), &claimed, err);
+    free(copy);
+    if (rc)
+        gc_layout_clear(layout);
+    return rc;
+}
+
+static void print_domain(FILE *out, const struct gc_domain *domain, bool for_display)
+{
+    unsigned count = domain->tree->count;
+
+    fprintf(out, "gpu:%s%ssizes=", domain->type ? domain->type : "", domain->type ? ":" : "");
+    gc_numbers_print(out, domain->tree->size, domain->listed, '/');
+    fputs(";order=", out);
+    gc_numbers_print(out, domain->order, count, '/');
+    if (domain->tree->round_up)
+        fputs(";round=up", out);
+    if (!for_display || domain->devices[count - 1] != domain->devices[0] + count - 1) {
+        fputs(";devices=", out);
+        gc_numbers_print(out, domain->devices, count, '/');
+    }
+}
+
+char *gc_layout_format(const struct gc_layout *layout, bool for_display)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+
+    if (!out)
+        return NULL;
+    for (unsigned i = 0; i < layout->count; i++) {
+        if (i)
+            fputc(',', out);
+        print_domain(out, &layout->domains[i], for_display);
+    }
+    if (fclose(out)) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
+
+unsigned gc_layout_extent(const struct gc_layout *layout)
+{
+    unsigned extent = 0;
+
+    for (unsigned i = 0; i < layout->count; i++) {
+        const struct gc_domain *domain = &layout->domains[i];
+        unsigned end = domain->devices[domain->tree->count - 1] + 1U;
+
+        if (end > extent)
+            extent = end;
+    }
+    return extent;
+}
+
+void gc_domain_move(struct gc_domain *domain, unsigned first)
+{
+    for (unsigned i = 0; i < domain->tree->count; i++)
+        domain->devices[i] = (uint16_t)(first + i);
+    map_positions(domain);
+}
+
+void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *indexes,
+                         struct gc_set *positions)
+{
+    *positions = (struct gc_set){0};
+    for (unsigned i = 0; i < domain->tree->count; i++)
+        positions->word[i / 64] |= (uint64_t)gc_set_has(indexes, domain->at[i]) << (i % 64);
+}
+
+void gc_domain_add_indexes(const struct gc_domain *domain, const struct gc_set *positions,
+                           struct gc_set *indexes)
+{
+    for (unsigned i = 0; i < domain->tree->count; i++)
+        if (gc_set_has(positions, i))
+            gc_set_add(indexes, domain->at[i]);
+}

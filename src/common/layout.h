@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A node's chunked domains, and the one text form in which they travel, are saved and are shown:
+ *
+ *     gpu[:TYPE]:sizes=2/4;order=0/2/1/3[;round=up][;devices=3/4/5/6][,gpu...]
+ */
+#ifndef GC_COMMON_LAYOUT_H
+#define GC_COMMON_LAYOUT_H
+
+#include <stddef.h>
+
+#include "common/tree.h"
+
+/* What a layout follows in a node's Comment or Extra. */
+#define GC_LAYOUT_LABEL "GresChunks="
+
+/* More than any valid text: 1024 domains of one device, each with a Type of the longest length. */
+enum {
+    GC_MAX_TYPE_LENGTH = 128,
+    GC_MAX_LAYOUT_TEXT = 256 * 1024,
+};
+
+struct gc_domain {
+    char *type; /* NULL for untyped GPUs */
+    struct gc_tree *tree;
+    unsigned listed;   /* how many of the tree's sizes gres.conf lists */
+    uint16_t *order;   /* position -> device number in the domain */
+    uint16_t *devices; /* device number in the domain -> index on the node, rising */
+    uint16_t *at;      /* position -> index on the node */
+};
+
+struct gc_layout {
+    unsigned count;
+    struct gc_domain *domains;
+};
+
+/* One GPU of a node, in the order in which slurmd lists them. */
+struct gc_listed_gpu {
+    const char *type;
+    const struct gc_settings *settings; /* NULL if its line has no chunk keys */
+};
+
+enum gc_layout_result {
+    GC_LAYOUT_OK,
+    GC_LAYOUT_CONFLICT, /* gres.conf contradicts itself */
+    GC_LAYOUT_MISFIT,   /* the settings do not suit the devices that the node has */
+};
+
+/* These two leave `layout` empty when they fail. Release it with gc_layout_clear(). */
+enum gc_layout_result gc_layout_build(struct gc_layout *layout, const struct gc_listed_gpu *gpus,
+                                      unsigned count, struct gc_error *err);
+/* A domain with no "devices" is put after the highest index named before it. */
+int gc_layout_parse(struct gc_layout *layout, const char *text, struct gc_error *err);
+void gc_layout_clear(struct gc_layout *layout);
+
+/*
+ * Returns the text to free(), or NULL without memory. The form for display leaves out "devices"
+ * where they are consecutive, since the node's Gres then tells where they are.
+ */
+char *gc_layout_format(const struct gc_layout *layout, bool for_display);
+
+/* One more than the highest index on the node that the layout names. */
+unsigned gc_layout_extent(const struct gc_layout *layout);
+
+/* Moves a domain of consecutive devices so that it begins at index `first`. */
+void gc_domain_move(struct gc_domain *domain, unsigned first);
+
+/* Translate between indexes on the node and positions in the domain. */
+void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *indexes,
+                         struct gc_set *positions);
+void gc_domain_add_indexes(const struct gc_domain *domain, const struct gc_set *positions,
+                           struct gc_set *indexes);
+
+#endif
