@@ -3,9 +3,14 @@
 # Our headers are included relative to src/, Slurm's as "src/..." from its own tree.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/slurm/shim $(SLURM_CPPFLAGS) \
 	$(HWLOC_CFLAGS) $(DRM_CFLAGS) $(JSON_CFLAGS) -DGC_PLUGINDIR='"$(plugindir)"'
-AM_CFLAGS = -std=gnu11 -fPIC -fno-semantic-interposition -pthread $(WARNINGS)
+AM_CFLAGS = -std=gnu11 -fPIC -fplt -fno-semantic-interposition -pthread $(WARNINGS)
 
+ARFLAGS = cr
+
+# The plugins are linked as programs with -shared. They must have no soname, as each needs the
+# plugin of its own name in Slurm's directory.
 plugindir = $(pkglibdir)
+SHARED_EXPORTING = -shared -Wl,--version-script=
 
 bin_PROGRAMS =
 plugin_PROGRAMS =
@@ -17,5 +22,9 @@ CLEANFILES =
 
 include src/common/Makefile.inc
 include src/common/detect/Makefile.inc
+include src/slurm/Makefile.inc
+include src/keys/Makefile.inc
+include src/plugins/gres/gpu_chunk/Makefile.inc
+include src/plugins/select/gpu_chunk/Makefile.inc
 include src/cli/Makefile.inc
 include testsuite/unit/Makefile.inc

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # GC_SLURM finds the installed Slurm and the source tree of the same release. It substitutes
-# SLURM_PREFIX, SLURM_PLUGINDIR, SLURM_SOURCE, SLURM_RELEASE and SLURM_CPPFLAGS.
+# SLURM_PREFIX, SLURM_PLUGINDIR, SLURM_SOURCE, SLURM_RELEASE and the flags to build against them.
 
 AC_DEFUN([GC_SLURM], [
 AC_ARG_WITH([slurm-source], [AS_HELP_STRING([--with-slurm-source=DIR],
@@ -61,6 +61,10 @@ AS_IF([test "$SLURM_PREFIX" != /usr], [SLURM_CPPFLAGS="$SLURM_CPPFLAGS -isystem 
 AC_DEFINE_UNQUOTED([GC_SLURM_RELEASE], ["$SLURM_RELEASE"], [The Slurm release built for.])
 AC_DEFINE_UNQUOTED([GC_SLURM_PREFIX], ["$SLURM_PREFIX"], [Where that Slurm is installed.])
 AC_DEFINE_UNQUOTED([GC_SLURM_PLUGINDIR], ["$SLURM_PLUGINDIR"], [Its own plugin directory.])
+dnl These go among the libraries, after the user's LDFLAGS. Slurm's functions exist only in some of
+dnl the processes that load a plugin, so binding must stay lazy even in a hardened build.
+AC_SUBST([STOCK_LIBS], ["-L$SLURM_PLUGINDIR -Wl,-rpath,$SLURM_PLUGINDIR -Wl,--no-as-needed"])
+AC_SUBST([LAZY_LIBS], ["-Wl,--as-needed -Wl,-z,lazy -ldl"])
 AC_SUBST([SLURM_PREFIX])
 AC_SUBST([SLURM_PLUGINDIR])
 AC_SUBST([SLURM_SOURCE])

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Between the preloaded library and the plugins. */
+#ifndef GC_KEYS_KEYS_H
+#define GC_KEYS_KEYS_H
+
+#include "slurm/compat.h"
+
+/* The gres plugin exports this as gpu_chunk_daemon_hooks. Its calls stop a daemon on a fault. */
+struct gc_daemon_hooks {
+    const char *build; /* GC_BUILD; stays first, so that any release can read it */
+    void (*controller_starts)(const char *plugin_dir);
+    void (*before_gres_load)(const char *plugin_dir, const char *node);
+    void (*after_gres_load)(void);
+    void (*pack_report)(buf_t *buffer);
+};
+
+#define GC_BUILD PACKAGE_VERSION " for Slurm " GC_SLURM_RELEASE
+
+/* How the select plugin follows a registration. Slurm holds the node write lock throughout. */
+struct gc_registration_hooks {
+    void (*unpack)(buf_t *buffer, const char *node);
+    /* Follows Slurm's validation, whose result is `rc`, and returns the one that counts. */
+    int (*validated)(const char *node, int rc, char **reason_down);
+};
+
+/* These are NULL in a process without the preload. */
+#ifdef GC_KEYS_LIBRARY_ITSELF
+#define GC_KEYS_API
+#else
+#define GC_KEYS_API __attribute__((weak))
+#endif
+
+/* While set, this thread reads gres.conf as it is. */
+GC_KEYS_API void gpu_chunk_keys_show(bool show);
+
+/* NULL ends the calls. */
+GC_KEYS_API void gpu_chunk_keys_follow(const struct gc_registration_hooks *hooks);
+
+/* Inside the library: whether this is a daemon that our plugins guard. Only then are keys hidden.
+ */
+bool gc_keys_guarding(void);
+
+#endif

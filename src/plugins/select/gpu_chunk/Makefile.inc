@@ -1,0 +1,27 @@
+plugin_PROGRAMS += plugins/select_cons_tres.so
+plugins_select_cons_tres_so_SOURCES = \
+	%D%/attempt.c %D%/attempt.h \
+	%D%/call.c %D%/call.h \
+	%D%/commit.c %D%/commit.h \
+	%D%/cores.c %D%/cores.h \
+	%D%/gpus.c %D%/gpus.h \
+	%D%/lifecycle.c %D%/lifecycle.h \
+	%D%/notice.c %D%/notice.h \
+	%D%/offer.c %D%/offer.h \
+	%D%/plans.c %D%/plans.h \
+	%D%/plugin.c \
+	%D%/predict.c %D%/predict.h \
+	%D%/preempt.c %D%/preempt.h \
+	%D%/prices.c %D%/prices.h \
+	%D%/publish.c %D%/publish.h \
+	%D%/queue.c %D%/queue.h \
+	%D%/request.c %D%/request.h \
+	%D%/roster.c %D%/roster.h \
+	%D%/saver.c %D%/saver.h \
+	%D%/search.c %D%/search.h \
+	%D%/stages.c %D%/stages.h \
+	src/slurm/compat_ctld.h
+plugins_select_cons_tres_so_LDFLAGS = $(SHARED_EXPORTING)$(srcdir)/%D%/exports.map
+plugins_select_cons_tres_so_LDADD = libslurmside.a libcommon.a \
+	$(STOCK_LIBS) -l:select_cons_tres.so $(LAZY_LIBS)
+EXTRA_DIST += %D%/exports.map

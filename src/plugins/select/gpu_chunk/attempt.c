@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/attempt.h"
+
+struct cut {
+    gc_list_t *kept;
+    time_t horizon;
+};
+
+static int keep_early_job(void *item, void *arg)
+{
+    job_record_t *job = item;
+    const struct cut *cut = arg;
+
+    if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->end_time <= cut->horizon)
+        list_append(cut->kept, job);
+    return 0;
+}
+
+static int keep_late_candidate(void *item, void *arg)
+{
+    job_record_t *job = item;
+    const struct cut *cut = arg;
+
+    if (job->end_time > cut->horizon)
+        list_append(cut->kept, job);
+    return 0;
+}
+
+/*
+ * The caller holds the job write lock, so no other thread walks job_list meanwhile. Some count it
+ * with no lock, which is why the stand-in is never freed.
+ */
+static int call_with_horizon(const struct gc_call *call, time_t horizon)
+{
+    static gc_list_t *early_jobs;
+    gc_list_t *all_jobs = job_list;
+    struct cut cut = {.horizon = horizon};
+    int rc;
+
+    if (!early_jobs)
+        early_jobs = list_create(NULL);
+    cut.kept = early_jobs;
+    list_for_each_ro(all_jobs, keep_early_job, &cut);
+    if (call->candidates)
+        list_for_each_ro(call->candidates, keep_late_candidate, &cut);
+    job_list = early_jobs;
+    rc = gc_call_stock(call);
+    job_list = all_jobs;
+    list_flush(early_jobs);
+    return rc;
+}
+
+static int call_for_stage(const struct gc_attempt *attempt, struct gc_call *call)
+{
+    enum gc_stage stage = attempt->round->stage;
+    uint64_t now_only = call->job->bit_flags & TEST_NOW_ONLY;
+    int rc;
+
+    if (stage == GC_STAGE_EVER)
+        call->mode = SELECT_MODE_TEST_ONLY;
+    if (call->mode != SELECT_MODE_WILL_RUN)
+        return gc_call_stock(call);
+    if (stage != GC_STAGE_LATER)
+        call->job->bit_flags |= TEST_NOW_ONLY;
+    /* Reservations are placed under the job read lock. */
+    if (attempt->horizon && !gc_call_is_reservation(call))
+        rc = call_with_horizon(call, attempt->horizon);
+    else
+        rc = gc_call_stock(call);
+    call->job->bit_flags = (call->job->bit_flags & ~TEST_NOW_ONLY) | now_only;
+    return rc;
+}
+
+static bool shows_unchunked(const struct gc_attempt *attempt, const struct gc_offer *offer)
+{
+    for (unsigned w = 0; w < attempt->round->search->request.count; w++)
+        if (offer->domain[w] == GC_UNCHUNKED)
+            return true;
+    return false;
+}
+
+int gc_attempt_run(struct gc_attempt *attempt)
+{
+    const struct gc_search *search = attempt->round->search;
+    struct gc_hidden *hidden = xcalloc_nz(attempt->count + 1, sizeof(*hidden));
+    unsigned nodes = attempt->round->plan.nodes;
+    struct gc_call call = *search->call;
+    struct gc_pinned pinned;
+    int rc;
+
+    gc_attempt_clear(attempt);
+    call.nodes = attempt->nodes = bit_alloc(bit_size(search->call->nodes));
+    call.candidates = attempt->candidates;
+    call.victims = &attempt->victims;
+    for (unsigned i = 0; i < attempt->count; i++) {
+        const struct gc_offer *offer = &attempt->offers[i];
+
+        bit_set(call.nodes, offer->site->node->index);
+        if (offer->site->chunks)
+            gc_gpus_hide(offer->site->gpus, &offer->shown, shows_unchunked(attempt, offer),
+                         &hidden[i]);
+    }
+    if (nodes) {
+        call.min_nodes = call.max_nodes = call.req_nodes = nodes;
+        gc_request_pin(&search->request, call.job, nodes, &pinned);
+    }
+
+    rc = call_for_stage(attempt, &call);
+
+    if (nodes)
+        gc_request_unpin(&search->request, call.job, &pinned);
+    for (unsigned i = 0; i < attempt->count; i++)
+        if (attempt->offers[i].site->chunks)
+            gc_gpus_reveal(attempt->offers[i].site->gpus, &hidden[i]);
+    xfree(hidden);
+    return rc;
+}
+
+int gc_attempt_widening(struct gc_attempt *attempt, struct gc_queue *queue)
+{
+    const struct gc_round *round = queue->round;
+    unsigned preferred = round->plan.nodes ? round->plan.nodes : round->search->call->req_nodes;
+    int rc;
+
+    if (!gc_queue_suffices(queue))
+        return SLURM_ERROR;
+    gc_queue_admit(queue, MAX(preferred, gc_round_nodes(round)) + GC_QUEUE_SPARE);
+    for (;;) {
+        attempt->offers = queue->offers;
+        attempt->count = queue->count;
+        rc = gc_attempt_run(attempt);
+        if (rc != SLURM_SUCCESS) {
+            if (!gc_queue_widen(queue))
+                return rc;
+        } else if (round->stage == GC_STAGE_EVER || !queue->waiting_count ||
+                   bit_set_count(attempt->nodes) == (int)preferred) {
+            return rc;
+        } else {
+            /* Among all nodes it may find the number that it prefers. */
+            gc_queue_admit(queue, UINT_MAX);
+        }
+    }
+}
+
+void gc_attempt_clear(struct gc_attempt *attempt)
+{
+    FREE_NULL_BITMAP(attempt->nodes);
+    FREE_NULL_LIST(attempt->victims);
+}
+
+bool gc_attempt_chose(const struct gc_attempt *attempt, const struct gc_offer *offer)
+{
+    return bit_test(attempt->nodes, offer->site->node->index);
+}

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/lifecycle.h"
+
+#include "common/store.h"
+#include "keys/keys.h"
+#include "plugins/select/gpu_chunk/gpus.h"
+#include "plugins/select/gpu_chunk/predict.h"
+#include "plugins/select/gpu_chunk/publish.h"
+#include "plugins/select/gpu_chunk/saver.h"
+#include "slurm/gresconf.h"
+#include "slurm/report.h"
+#include "slurm/setup.h"
+
+static char *state_path; /* NULL until we are live */
+static bool has_topology;
+
+/* Between the two halves of a registration. */
+static struct {
+    const char *node;
+    struct gc_report report;
+} arriving;
+
+bool gc_lifecycle_is_live(void)
+{
+    return state_path != NULL;
+}
+
+bool gc_lifecycle_has_topology(void)
+{
+    return has_topology;
+}
+
+static void learn(node_record_t *node, enum gc_source source, struct gc_chunks *chunks)
+{
+    if (gc_roster_set(node, source, chunks))
+        gc_saver_request(state_path);
+    gc_publish(node);
+}
+
+/* The layout in `text`, if it suits the node's Gres in slurm.conf. */
+static struct gc_chunks *chunks_for(const node_record_t *node, const char *text,
+                                    struct gc_error *err)
+{
+    struct gc_chunks *chunks = gc_chunks_get(text, err);
+
+    if (chunks && gc_gpus_check_layout(gc_gpus_of(node), chunks, err)) {
+        gc_chunks_release(chunks);
+        return NULL;
+    }
+    return chunks;
+}
+
+static void on_unpack(buf_t *buffer, const char *name)
+{
+    const node_record_t *node = find_node_record2((char *)name);
+
+    xfree(arriving.report.text);
+    gc_report_unpack(&arriving.report, buffer);
+    arriving.node = name;
+    if (node && gc_roster_get(node)->chunks)
+        gc_gpus_await_registration(gc_gpus_of(node));
+}
+
+/* A reason is one line of an admin's terminal, whatever the node sent. */
+static void add_reason(char **reason_down, const char *cause)
+{
+    char *reason = xstrndup(cause, sizeof(struct gc_error));
+
+    for (char *c = reason; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = '?';
+    if (*reason_down)
+        xstrfmtcat(reason, "; %s", *reason_down);
+    xfree(*reason_down);
+    *reason_down = reason;
+}
+
+static int on_validated(const char *name, int rc, char **reason_down)
+{
+    const struct gc_report *report = &arriving.report;
+    /* Slurm also validates cloud nodes from its own gres.conf, with no registration. */
+    node_record_t *node = arriving.node == name ? find_node_record2((char *)name) : NULL;
+    struct gc_chunks *chunks = NULL;
+    struct gc_error err;
+
+    arriving.node = NULL;
+    if (!node || !reason_down)
+        return rc;
+    if (report->kind == GC_REPORT_LAYOUT)
+        chunks = chunks_for(node, report->text, &err);
+    if (chunks || report->kind == GC_REPORT_NONE) {
+        learn(node, gc_node_has_gpus(node) ? GC_REPORTED : GC_UNSEEN, chunks);
+        return rc;
+    }
+    learn(node, GC_HELD, NULL);
+    if (report->kind == GC_REPORT_FAULT) {
+        add_reason(reason_down, report->text);
+    } else if (rc == SLURM_SUCCESS) {
+        gc_fail_in(&err, "gres/gpu: invalid chunk layout");
+        add_reason(reason_down, err.text);
+    }
+    return EINVAL;
+}
+
+static int restore_node(const char *name, const char *value, void *unused, struct gc_error *err)
+{
+    const node_record_t *node = find_node_record2((char *)name);
+    bool plain = !strcmp(value, GC_STORE_PLAIN);
+    struct gc_chunks *chunks;
+
+    (void)unused;
+    if (!gc_node_has_gpus(node))
+        return 0;
+    /* A layout that no longer suits slurm.conf is held until the node reports its new one. */
+    chunks = plain || !strcmp(value, GC_STORE_HELD) ? NULL : chunks_for(node, value, err);
+    gc_roster_set(node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
+    return 0;
+}
+
+static void restore(void)
+{
+    struct gc_error err;
+
+    gc_roster_clear();
+    if (!gc_store_load(state_path, restore_node, NULL, &err))
+        return;
+    error("gpu_chunk: state file %s is damaged: %s; no job gets a node's GPUs until that node has "
+          "registered, or for one that is powered down, until gres.conf here lists them",
+          state_path, err.text);
+    for (int i = 0; i < node_record_count; i++)
+        if (gc_node_has_gpus(node_record_table_ptr[i]))
+            gc_roster_set(node_record_table_ptr[i], GC_HELD, NULL);
+}
+
+static const struct gc_registration_hooks hooks = {on_unpack, on_validated};
+
+static int refuse_chunks_without_preload(const char *path, struct gc_error *err)
+{
+    struct gc_gresconf file;
+    bool chunked;
+
+    gc_gresconf_read(&file, GC_LINES_WITH_KEYS, NULL, err);
+    chunked = file.count || gc_store_has_chunks(path);
+    gc_gresconf_clear(&file);
+    if (chunked)
+        return gc_fail(err, "nodes have chunks, but they would be ignored: start slurmctld with "
+                            "LD_PRELOAD=" GC_PLUGINDIR "/" GC_KEYS_LIBRARY
+                            ", as our systemd drop-in does");
+    return 0;
+}
+
+int gc_lifecycle_sync(struct gc_error *err)
+{
+    char *path = xstrdup_printf("%s/" GC_STATE_FILE, slurm_conf.state_save_location);
+    int rc;
+
+    if (!gpu_chunk_keys_follow) {
+        rc = refuse_chunks_without_preload(path, err);
+        xfree(path);
+        return rc;
+    }
+    if (!state_path)
+        info("gpu_chunk: version " GC_BUILD);
+    xfree(state_path);
+    state_path = path;
+    has_topology = gc_compat_has_topology();
+    gpu_chunk_keys_follow(&hooks);
+
+    gc_saver_finish();
+    gc_roster_reindex();
+    /* At a start or a takeover. Between those, what is in memory is at least as new. */
+    if (gc_saver_is_news(state_path))
+        restore();
+    if (gc_predict_layouts())
+        gc_saver_request(state_path);
+    for (int i = 0; i < node_record_count; i++)
+        if (node_record_table_ptr[i])
+            gc_publish(node_record_table_ptr[i]);
+    return 0;
+}
+
+void gc_lifecycle_stop(void)
+{
+    if (!state_path)
+        return;
+    gpu_chunk_keys_follow(NULL);
+    gc_saver_finish();
+    gc_roster_clear();
+    xfree(arriving.report.text);
+    xfree(state_path);
+}

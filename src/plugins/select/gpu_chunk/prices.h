@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What each busy GPU would cost a waiting job: whom to preempt, or how long to wait. */
+#ifndef GC_SELECT_PRICES_H
+#define GC_SELECT_PRICES_H
+
+#include "plugins/select/gpu_chunk/search.h"
+
+struct gc_candidate {
+    job_record_t *job;
+    struct gc_price price; /* of preempting it; the holder is its place in `candidates`, from 1 */
+};
+
+struct gc_prices {
+    struct gc_price *table;
+    /* In Slurm's order, but for jobs in their GraceTime: those lead, and cost next to nothing. */
+    struct gc_candidate *candidates;
+    struct gc_candidate **by_job;
+    unsigned candidate_count;
+};
+
+/* Sets each site's prices for GC_STAGE_PREEMPT or GC_STAGE_LATER, in one pass over the jobs. */
+void gc_prices_open(struct gc_prices *prices, struct gc_search *search, enum gc_stage stage);
+void gc_prices_close(struct gc_prices *prices);
+
+/* The candidate that is the job or its heterogeneous leader; or NULL. */
+const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, job_record_t *job);
+
+/* Whether preempting the job frees its GPUs. A suspended job keeps them. */
+bool gc_job_yields_gpus(job_record_t *job);
+
+typedef void gc_holding_visit(int node_index, bitstr_t *gpus, void *arg);
+
+/* Visits the GPUs that a running or suspended job holds, or holds shares of, on each node. */
+void gc_job_visit_holdings(job_record_t *job, gc_holding_visit *visit, void *arg);
+
+#endif

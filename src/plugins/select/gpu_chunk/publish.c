@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/publish.h"
+
+/* Text with a blank has been added to by an admin, and so is theirs. */
+static bool is_ours(const char *text)
+{
+    return text && !strncmp(text, GC_LAYOUT_LABEL, strlen(GC_LAYOUT_LABEL)) && !strchr(text, ' ');
+}
+
+static bool fill(char **field, const char *display)
+{
+    char *empty = NULL, *text;
+
+    if (__atomic_load_n(field, __ATOMIC_ACQUIRE))
+        return false;
+    text = xstrdup(display);
+    if (!__atomic_compare_exchange_n(field, &empty, text, false, __ATOMIC_RELEASE,
+                                     __ATOMIC_RELAXED))
+        xfree(text);
+    return true;
+}
+
+static void show(node_record_t *node, const struct gc_chunks *chunks)
+{
+    if (!chunks || is_ours(node->comment) || is_ours(node->extra) ||
+        fill(&node->comment, chunks->display))
+        return;
+    /* With this setting Slurm reads Extra as JSON. */
+    if (!xstrcasestr(slurm_conf.sched_params, "extra_constraints"))
+        fill(&node->extra, chunks->display);
+}
+
+void gc_publish(node_record_t *node)
+{
+    const struct gc_chunks *chunks = gc_roster_get(node)->chunks;
+    char **fields[] = {&node->comment, &node->extra};
+
+    for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+        if (is_ours(*fields[i]) || (chunks && *fields[i] && !**fields[i]))
+            xfree(*fields[i]);
+    show(node, chunks);
+    last_node_update = time(NULL);
+}
+
+void gc_publish_missing(void)
+{
+    static time_t checked;
+
+    if (last_node_update < __atomic_exchange_n(&checked, time(NULL), __ATOMIC_RELAXED))
+        return;
+    for (int i = 0; i < node_record_count; i++) {
+        node_record_t *node = node_record_table_ptr[i];
+
+        if (node)
+            show(node, gc_roster_get(node)->chunks);
+    }
+}

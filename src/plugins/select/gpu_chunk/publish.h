@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Shows a node's layout in its Comment, or in Extra if an admin uses the Comment. */
+#ifndef GC_SELECT_PUBLISH_H
+#define GC_SELECT_PUBLISH_H
+
+#include "plugins/select/gpu_chunk/roster.h"
+
+/* Needs the node write lock. */
+void gc_publish(node_record_t *node);
+
+/* Puts back what an admin has since replaced. It only fills empty fields, so a read lock will do.
+ */
+void gc_publish_missing(void);
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the controller knows of each node's layout. It changes only under Slurm's node write lock,
+ * so the node read lock is enough to read it.
+ */
+#ifndef GC_SELECT_ROSTER_H
+#define GC_SELECT_ROSTER_H
+
+#include "common/layout.h"
+#include "slurm/compat_ctld.h"
+
+/* Nodes with the same layout share one of these. */
+struct gc_chunks {
+    char *text;    /* as it is sent and saved */
+    char *display; /* "GresChunks=..." */
+    struct gc_layout layout;
+    unsigned devices; /* in all its domains */
+    unsigned extent;  /* gc_layout_extent() */
+    unsigned users;
+    uint32_t type_id[]; /* Slurm's, for each domain */
+};
+
+enum gc_source {
+    GC_UNSEEN,     /* nothing is known yet */
+    GC_CONFIGURED, /* from the controller's gres.conf, which the node may not share */
+    GC_REPORTED,   /* from the node, now or before a restart */
+    GC_HELD,       /* the node's layout is faulty, or was lost */
+};
+
+struct gc_known {
+    char *name;
+    enum gc_source source;
+    struct gc_chunks *chunks; /* NULL: not chunked */
+};
+
+/* Returns a reference for gc_roster_set() or gc_chunks_release(), or NULL if the text is bad. */
+struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err);
+void gc_chunks_release(struct gc_chunks *chunks);
+
+/* Follows Slurm's table of nodes after it has changed, and forgets nodes that are gone. */
+void gc_roster_reindex(void);
+void gc_roster_clear(void);
+
+/* Never NULL. */
+const struct gc_known *gc_roster_get(const node_record_t *node);
+
+/* Takes over the reference. Returns whether what gc_roster_print() writes has changed. */
+bool gc_roster_set(const node_record_t *node, enum gc_source source, struct gc_chunks *chunks);
+
+/* Whether jobs may be given the node's GPUs on the strength of what is known. */
+bool gc_roster_trusts(const node_record_t *node, const struct gc_known *known);
+
+/* Whether the node cannot register until a job wakes it. */
+bool gc_node_is_asleep(const node_record_t *node);
+
+/* Writes the lines of the state file. It needs none of Slurm's locks. */
+void gc_roster_print(FILE *lines);
+
+#endif

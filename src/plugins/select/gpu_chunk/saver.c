@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/saver.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "common/store.h"
+#include "plugins/select/gpu_chunk/roster.h"
+
+enum {
+    RETRY_SECONDS = 5
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
+static struct {
+    pthread_t thread;
+    bool running, wanted, finishing;
+    char *path;
+    bool seen;
+    struct stat last;
+} saver;
+
+static int save(const char *path, struct gc_error *err)
+{
+    char *lines = NULL;
+    size_t length;
+    FILE *out = open_memstream(&lines, &length);
+    int rc;
+
+    if (out)
+        gc_roster_print(out);
+    if (!out || fclose(out))
+        rc = gc_fail(err, "out of memory");
+    else
+        rc = gc_store_save(path, lines, length, err);
+    free(lines);
+    return rc;
+}
+
+/* Called, and returns, with the lock held. */
+static void save_once(bool *failing)
+{
+    char *path = xstrdup(saver.path);
+    struct gc_error err;
+    int rc;
+
+    saver.wanted = false;
+    pthread_mutex_unlock(&lock);
+    rc = save(path, &err);
+    if (!rc)
+        gc_saver_is_news(path);
+    else if (!*failing)
+        error("gpu_chunk: cannot save the nodes' layouts: %s; the last good file stays, and we "
+              "try again every %d seconds",
+              err.text, RETRY_SECONDS);
+    *failing = rc != 0;
+    xfree(path);
+    pthread_mutex_lock(&lock);
+}
+
+static void *run(void *unused)
+{
+    bool failing = false;
+
+    pthread_mutex_lock(&lock);
+    while (saver.wanted || !saver.finishing) {
+        struct timespec retry = {.tv_sec = time(NULL) + RETRY_SECONDS};
+
+        if (saver.wanted) {
+            save_once(&failing);
+        } else if (failing) {
+            pthread_cond_timedwait(&wake, &lock, &retry);
+            saver.wanted = true;
+        } else {
+            pthread_cond_wait(&wake, &lock);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+/* Slurm takes signals in threads of its own. */
+static int start_deaf_thread(void)
+{
+    sigset_t all, before;
+    int rc;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    rc = pthread_create(&saver.thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return rc;
+}
+
+void gc_saver_request(const char *path)
+{
+    pthread_mutex_lock(&lock);
+    xfree(saver.path);
+    saver.path = xstrdup(path);
+    saver.wanted = true;
+    if (!saver.running) {
+        errno = start_deaf_thread();
+        saver.running = !errno;
+        if (!saver.running)
+            error("gpu_chunk: cannot start the thread that saves the nodes' layouts: %m");
+    }
+    pthread_cond_signal(&wake);
+    pthread_mutex_unlock(&lock);
+}
+
+void gc_saver_finish(void)
+{
+    if (!saver.running)
+        return;
+    pthread_mutex_lock(&lock);
+    saver.finishing = true;
+    pthread_cond_signal(&wake);
+    pthread_mutex_unlock(&lock);
+    pthread_join(saver.thread, NULL);
+    saver.running = saver.finishing = false;
+    xfree(saver.path);
+}
+
+bool gc_saver_is_news(const char *path)
+{
+    struct stat now = {0};
+    bool news;
+
+    stat(path, &now);
+    pthread_mutex_lock(&lock);
+    news = !saver.seen || now.st_ino != saver.last.st_ino ||
+           now.st_mtim.tv_sec != saver.last.st_mtim.tv_sec ||
+           now.st_mtim.tv_nsec != saver.last.st_mtim.tv_nsec;
+    saver.seen = true;
+    saver.last = now;
+    pthread_mutex_unlock(&lock);
+    return news;
+}

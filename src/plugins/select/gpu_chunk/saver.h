@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps the state file in step with the roster, without making Slurm's locks wait for the disk. */
+#ifndef GC_SELECT_SAVER_H
+#define GC_SELECT_SAVER_H
+
+#include <stdbool.h>
+
+/* Has the roster written to `path` soon. Requests that come during a write share the next one. */
+void gc_saver_request(const char *path);
+
+/* Waits for a write in progress, and gives up on one that keeps failing. */
+void gc_saver_finish(void);
+
+/* Whether the file is other than this process last wrote or saw it; then it counts as seen. */
+bool gc_saver_is_news(const char *path);
+
+#endif

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The part of compat.h that only code in slurmctld needs. */
+#ifndef GC_SLURM_COMPAT_CTLD_H
+#define GC_SLURM_COMPAT_CTLD_H
+
+#include "slurm/compat.h"
+
+#include <unistd.h>
+
+#include "src/slurmctld/slurmctld.h"
+
+#if GC_SLURM_FROM(23, 2)
+#include "src/interfaces/preempt.h"
+#include "src/interfaces/select.h"
+#else
+#include "src/common/select.h"
+#include "src/slurmctld/preempt.h"
+#endif
+
+#if GC_SLURM_FROM(23, 11)
+#include "src/plugins/select/cons_tres/part_data.h"
+#include "src/slurmctld/reservation.h"
+#else
+#include "src/plugins/select/cons_common/part_data.h"
+#endif
+
+/* Up to 24.11 the commands load the select plugin too, and they lack the controller's data. */
+#pragma weak job_list
+#pragma weak last_job_update
+#pragma weak last_node_update
+#pragma weak node_record_count
+#pragma weak node_record_table_ptr
+
+/* The last parameters of select_p_job_test(). */
+#if GC_SLURM_FROM(24, 11)
+struct gc_test_tail {
+    resv_exc_t *reserved;
+    will_run_data_t *window;
+};
+#define GC_TEST_TAIL_PARAMS resv_exc_t *reserved, will_run_data_t *window
+#define GC_TEST_TAIL_ARGS(from) from reserved, from window
+#elif GC_SLURM_FROM(23, 11)
+struct gc_test_tail {
+    resv_exc_t *reserved;
+};
+#define GC_TEST_TAIL_PARAMS resv_exc_t *reserved
+#define GC_TEST_TAIL_ARGS(from) from reserved
+#else
+struct gc_test_tail {
+    bitstr_t *reserved;
+};
+#define GC_TEST_TAIL_PARAMS bitstr_t *reserved
+#define GC_TEST_TAIL_ARGS(from) from reserved
+#endif
+
+/* The time before which backfill will not start the job, or 0. */
+static inline time_t gc_compat_window_start(const struct gc_test_tail *tail)
+{
+#if GC_SLURM_FROM(24, 11)
+    return tail->window ? tail->window->start : 0;
+#else
+    (void)tail;
+    return 0;
+#endif
+}
+
+/* The reserved GRES that the job must keep out of, or with `*inside` set keep within; or NULL. */
+static inline gc_list_t *gc_compat_reserved_gres(const struct gc_test_tail *tail, bool *inside)
+{
+    *inside = false;
+#if GC_SLURM_FROM(23, 11)
+    if (tail->reserved) {
+        *inside = !tail->reserved->gres_list_exc;
+        return *inside ? tail->reserved->gres_list_inc : tail->reserved->gres_list_exc;
+    }
+#endif
+    (void)tail;
+    return NULL;
+}
+
+/* The node's shard or mps state, or NULL. */
+static inline const gres_node_state_t *gc_compat_shares(const gres_node_state_t *gpus)
+{
+#if GC_SLURM_FROM(23, 11)
+    return gpus->alt_gres ? gpus->alt_gres->gres_data : NULL;
+#else
+    return gpus->alt_gres_ns;
+#endif
+}
+
+/* Where the cores of RestrictedCoresPerGPU are kept, or NULL in a release without it. */
+static inline bitstr_t ***gc_compat_restricted_cores(gres_node_state_t *gpus)
+{
+#if GC_SLURM_FROM(24, 5)
+    return &gpus->topo_res_core_bitmap;
+#else
+    (void)gpus;
+    return NULL;
+#endif
+}
+
+static inline bool gc_compat_restricts_cores(const node_record_t *node)
+{
+#if GC_SLURM_FROM(24, 5)
+    return node->res_cores_per_gpu;
+#else
+    (void)node;
+    return false;
+#endif
+}
+
+static inline bool gc_compat_whole_nodes(const job_record_t *job)
+{
+#if GC_SLURM_FROM(24, 5)
+    return job->details->whole_node & WHOLE_NODE_REQUIRED;
+#else
+    return job->details->whole_node == WHOLE_NODE_REQUIRED;
+#endif
+}
+
+static inline bool gc_compat_may_specialize_cores(void)
+{
+#if GC_SLURM_FROM(24, 5)
+    return slurm_conf.conf_flags & CONF_FLAG_ASRU;
+#else
+    return slurm_conf.conf_flags & CTL_CONF_ASRU;
+#endif
+}
+
+/* Whether -N gave a list of sizes. */
+static inline bool gc_compat_has_size_list(const job_record_t *job)
+{
+#if GC_SLURM_FROM(23, 2)
+    return job->details->job_size_bitmap;
+#else
+    (void)job;
+    return false;
+#endif
+}
+
+static inline bool gc_compat_least_loaded(const job_record_t *job)
+{
+#if GC_SLURM_FROM(25, 11)
+    bool everywhere = slurm_conf.select_type_param & SELECT_LLN;
+#else
+    bool everywhere = slurm_conf.select_type_param & CR_LLN;
+#endif
+    return everywhere || (job->part_ptr->flags & PART_FLAG_LLN);
+}
+
+static inline bool gc_compat_youngest_first(void)
+{
+#if GC_SLURM_FROM(23, 2)
+    if (xstrcasestr(slurm_conf.preempt_params, "youngest_first"))
+        return true;
+#endif
+    return xstrcasestr(slurm_conf.sched_params, "preempt_youngest_first");
+}
+
+/* Whether a network topology has a say in which nodes a job gets. It may look for a file. */
+static inline bool gc_compat_has_topology(void)
+{
+    const char *plugin = slurm_conf.topology_plugin;
+    bool found = plugin && !strstr(plugin, "/none") && !strstr(plugin, "/default") &&
+                 !strstr(plugin, "/flat");
+
+#if GC_SLURM_FROM(25, 5)
+    char *path = get_extra_conf_path("topology.yaml");
+
+    found = found || !access(path, F_OK);
+    xfree(path);
+#endif
+    return found;
+}
+
+/* From 24.05 cons_tres puts off taking ended jobs out of its rows of busy cores. */
+static inline void gc_compat_refresh_rows(void)
+{
+#if GC_SLURM_FROM(24, 5)
+    part_data_rebuild_rows(select_part_record);
+#endif
+}
+
+/*
+ * Makes the check of limits that follows a selection count total_gres. From 24.05 it counts
+ * gres_per_job until this array exists. Slurm frees the array before it allocates.
+ */
+static inline void gc_compat_limit_by_total(gres_job_state_t *gpus)
+{
+#if GC_SLURM_FROM(24, 5)
+    if (!gpus->gres_cnt_node_alloc)
+        gpus->gres_cnt_node_alloc = xcalloc((size_t)node_record_count, sizeof(uint64_t));
+#else
+    (void)gpus;
+#endif
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From the gres.conf lines of one node to its layout. */
+#ifndef GC_SLURM_NODECONF_H
+#define GC_SLURM_NODECONF_H
+
+#include "slurm/gresconf.h"
+
+struct gc_nodeconf;
+
+/*
+ * Checks all that the lines alone can show; NULL if they are wrong. The lines must outlive the
+ * result.
+ */
+struct gc_nodeconf *gc_nodeconf_create(struct gc_line *const *lines, size_t count,
+                                       struct gc_error *err);
+void gc_nodeconf_destroy(struct gc_nodeconf *conf);
+
+/* The first line with our keys, or NULL. */
+const struct gc_line *gc_nodeconf_chunked_line(const struct gc_nodeconf *conf);
+
+/* Whether any line names a GPU's device file. */
+bool gc_nodeconf_lists_gpus(const struct gc_nodeconf *conf);
+
+/* The settings of the line that names this file, or these MultipleFiles; NULL if it has none. */
+const struct gc_settings *gc_nodeconf_settings(const struct gc_nodeconf *conf, const char *file);
+
+/*
+ * The layout that slurmd would arrive at with no detection, where slurm.conf gives the node the
+ * GPUs in `configured`.
+ */
+enum gc_layout_result gc_nodeconf_predict(const struct gc_nodeconf *conf,
+                                          const gres_node_state_t *configured,
+                                          struct gc_layout *layout, struct gc_error *err);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/setup.h"
+
+#include <sys/stat.h>
+
+#include "slurm/compat.h"
+
+static int stat_in(const char *dir, const char *name, struct stat *info)
+{
+    char *path = xstrdup_printf("%s/%s", dir, name);
+    int rc = stat(path, info);
+
+    xfree(path);
+    return rc;
+}
+
+static int check_found_first(const char *dir, const char *plugin, struct gc_error *err)
+{
+    char *entries, *rest;
+    struct stat ours, found = {0};
+
+    if (stat_in(dir, plugin, &ours))
+        return gc_fail(err, "cannot find %s/%s: %m; install slurm-gpu-chunk again", dir, plugin);
+    rest = entries = xstrdup(slurm_conf.plugindir);
+    while (rest && stat_in(strsep(&rest, ":"), plugin, &found))
+        continue;
+    xfree(entries);
+    if (found.st_dev != ours.st_dev || found.st_ino != ours.st_ino)
+        return gc_fail(err,
+                       "our %s is not first on PluginDir (%s); set PluginDir=%s:%s in slurm.conf",
+                       plugin, slurm_conf.plugindir, dir, GC_SLURM_PLUGINDIR);
+    return 0;
+}
+
+int gc_setup_check(const char *dir, struct gc_error *err)
+{
+    if (check_found_first(dir, GC_GRES_PLUGIN, err) ||
+        check_found_first(dir, GC_SELECT_PLUGIN, err))
+        return -1;
+    if (xstrcmp(slurm_conf.select_type, "select/cons_tres"))
+        return gc_fail(err, "SelectType is %s; set SelectType=select/cons_tres in slurm.conf",
+                       slurm_conf.select_type);
+    /* It tests jobs without the node write lock, so hiding GPUs would race with state saving. */
+    if (!xstrcmp(slurm_conf.schedtype, "sched/builtin"))
+        return gc_fail(err, "SchedulerType is sched/builtin; "
+                            "set SchedulerType=sched/backfill in slurm.conf");
+    return 0;
+}

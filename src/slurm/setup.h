@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether slurm.conf lets our plugins enforce the keys. */
+#ifndef GC_SLURM_SETUP_H
+#define GC_SLURM_SETUP_H
+
+#include "common/error.h"
+
+#define GC_GRES_PLUGIN "gres_gpu.so"
+#define GC_SELECT_PLUGIN "select_cons_tres.so"
+#define GC_KEYS_LIBRARY "libgpu_chunk_keys.so"
+
+/* Our file in StateSaveLocation. */
+#define GC_STATE_FILE "gpu_chunk_state"
+
+/* `dir` holds our plugins. The message names the fix. */
+int gc_setup_check(const char *dir, struct gc_error *err);
+
+#endif
