@@ -214,9 +214,9 @@ START_TEST(only_chunks_are_allowed)
     for (struct gc_set held = {0}; held.word[0] < 0x400; held.word[0]++) {
         uint64_t bits = held.word[0];
 
-        ck_assert(gc_tree_allows(tree, &held) ==
-                  (bits == 0x03 || bits == 0x0c || bits == 0x30 || bits == 0xc0 || bits == 0x0f ||
-                   bits == 0xf0 || bits == 0xff));
+        ck_assert(gc_tree_allows(tree, &held) == (bits == 0x03 || bits == 0x0c || bits == 0x30 ||
+                                                  bits == 0xc0 || bits == 0x0f || bits == 0xf0 ||
+                                                  bits == 0xff));
     }
     free(tree);
 }
