@@ -182,10 +182,11 @@ cluster_listens() {
 # Starts MariaDB and slurmdbd. Call it before the controller starts.
 cluster_start_accounting() {
     local database=(--no-defaults --user=root --datadir="$CLUSTER/db" --innodb-log-file-size=8M
-        --innodb-flush-log-at-trx-commit=0 --skip-grant-tables)
+        --innodb-flush-log-at-trx-commit=0)
 
     [[ -d $CLUSTER/db ]] && return
-    mkdir "$CLUSTER/db"
+    mariadb-install-db "${database[@]}" --skip-test-db --auth-root-authentication-method=normal \
+        >"$CLUSTER/log/mariadb-install.out" 2>&1
     cluster_start_munge
     CLUSTER_PLAIN=1 cluster_spawn mariadbd mariadbd "${database[@]}" --bind-address=127.0.0.1 \
         --port=$((CLUSTER_PORT + 2)) --socket="$CLUSTER/run/db"
@@ -206,14 +207,15 @@ EOF
     wait_until cluster_listens $((CLUSTER_PORT + 2))
     CLUSTER_PLAIN=1 cluster_spawn slurmdbd slurmdbd -D
     wait_until cluster_listens $((CLUSTER_PORT + 3))
-    sacctmgr -Qi add cluster private
 }
 
+# cluster_start_controller [OPTION...]
+# shellcheck disable=SC2120
 cluster_start_controller() {
     cluster_start_munge
     # Without slurmdbd, the main scheduler of 23.11 finds every job's account invalid.
     [[ $GC_SLURM_RELEASE == 23.11.* ]] && cluster_start_accounting
-    cluster_spawn slurmctld slurmctld -D
+    cluster_spawn slurmctld slurmctld -D "$@"
     wait_until cluster_listens "$CLUSTER_PORT"
     wait_until squeue -h >/dev/null
 }

@@ -28,7 +28,7 @@ drains() {
 @test "bad values stop slurmd" {
     one_node
     local sizes
-    for sizes in two 0 1025 4,2 2,3 2, -2 99999999999999999999; do
+    for sizes in two 0 1025 4,2 2,3 '2,' -2 99999999999999999999; do
         stops "invalid ChunkSizes $sizes" "Name=gpu File=@[0-3] ChunkSizes=$sizes"
     done
     stops 'invalid ChunkOrder 0,1,1,3' 'Name=gpu File=@[0-3] ChunkSizes=2 ChunkOrder=0,1,1,3'

@@ -57,6 +57,10 @@ node_shows() {
     [[ $(scontrol -d show node "$1") == *"$2"* ]]
 }
 
+controller_knows() {
+    [[ $(scontrol show assoc_mgr flags=qos) == *"$1"* ]]
+}
+
 node_lacks() {
     ! node_shows "$@"
 }
@@ -76,7 +80,7 @@ job_waits_for() {
 
 # submit OPTION...: queues a job that runs until it is ended, and sets JOB.
 submit() {
-    JOB=$(sbatch --parsable -o /dev/null "$@" --wrap 'exec sleep 3000')
+    JOB=$(sbatch --parsable -o /dev/null "$@" --wrap "${JOB_SCRIPT:-exec sleep 3000}")
 }
 
 # start OPTION...: the same, and waits until it has its GPUs.
@@ -160,4 +164,9 @@ daemon_stops() {
 restart_node() {
     cluster_stop_daemon "$1"
     cluster_start_node "$1"
+}
+
+# promised OPTION...: when "sbatch --test-only" says that the job would start.
+promised() {
+    sbatch --test-only "$@" --wrap true 2>&1 | grep -oP 'to start at \K\S+'
 }

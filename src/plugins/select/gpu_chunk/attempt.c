@@ -119,12 +119,11 @@ int gc_attempt_run(struct gc_attempt *attempt)
 int gc_attempt_widening(struct gc_attempt *attempt, struct gc_queue *queue)
 {
     const struct gc_round *round = queue->round;
-    unsigned preferred = round->plan.nodes ? round->plan.nodes : round->search->call->req_nodes;
     int rc;
 
     if (!gc_queue_suffices(queue))
         return SLURM_ERROR;
-    gc_queue_admit(queue, MAX(preferred, gc_round_nodes(round)) + GC_QUEUE_SPARE);
+    gc_queue_start(queue);
     for (;;) {
         attempt->offers = queue->offers;
         attempt->count = queue->count;
@@ -133,7 +132,7 @@ int gc_attempt_widening(struct gc_attempt *attempt, struct gc_queue *queue)
             if (!gc_queue_widen(queue))
                 return rc;
         } else if (round->stage == GC_STAGE_EVER || !queue->waiting_count ||
-                   bit_set_count(attempt->nodes) == (int)preferred) {
+                   bit_set_count(attempt->nodes) == (int)gc_round_preferred_nodes(round)) {
             return rc;
         } else {
             /* Among all nodes it may find the number that it prefers. */

@@ -25,6 +25,11 @@ unsigned gc_round_nodes(const struct gc_round *round)
     return round->plan.nodes ? round->plan.nodes : MAX(round->search->call->min_nodes, 1);
 }
 
+unsigned gc_round_preferred_nodes(const struct gc_round *round)
+{
+    return MAX(gc_round_nodes(round), round->plan.nodes ? 0 : round->search->call->req_nodes);
+}
+
 unsigned gc_round_cpus(const struct gc_round *round)
 {
     const struct gc_request *request = &round->search->request;

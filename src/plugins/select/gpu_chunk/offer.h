@@ -45,4 +45,7 @@ unsigned gc_round_cpus(const struct gc_round *round);
 /* The fewest nodes that the job takes. */
 unsigned gc_round_nodes(const struct gc_round *round);
 
+/* How many it takes if it can. */
+unsigned gc_round_preferred_nodes(const struct gc_round *round);
+
 #endif

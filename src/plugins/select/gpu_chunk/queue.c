@@ -4,7 +4,8 @@
 #include "plugins/select/gpu_chunk/lifecycle.h"
 
 enum {
-    WIDENING = 8
+    SPARE_NODES = 3,
+    WIDENING = 8,
 };
 
 /* Compared in this order; lower is better. */
@@ -161,6 +162,14 @@ void gc_queue_admit(struct gc_queue *queue, unsigned count)
             xrealloc_nz(queue->offers, 2 * MAX(queue->count, 1) * sizeof(*queue->offers));
         gc_offer_make(queue->round, site, &queue->offers[queue->count++]);
     }
+}
+
+void gc_queue_start(struct gc_queue *queue)
+{
+    /* Some releases of cons_tres see all nodes as equally loaded once a job asks for GPUs. */
+    unsigned spare = gc_compat_least_loaded(queue->round->search->call->job) ? 0 : SPARE_NODES;
+
+    gc_queue_admit(queue, gc_round_preferred_nodes(queue->round) + spare);
 }
 
 bool gc_queue_widen(struct gc_queue *queue)

@@ -8,11 +8,6 @@
 
 #include "plugins/select/gpu_chunk/offer.h"
 
-/* How many more nodes than the job needs a first shortlist has, for cons_tres to choose from. */
-enum {
-    GC_QUEUE_SPARE = 3
-};
-
 struct gc_queued;
 
 struct gc_queue {
@@ -29,6 +24,9 @@ void gc_queue_close(struct gc_queue *queue);
 
 /* Whether there are as many nodes as the job needs. */
 bool gc_queue_suffices(const struct gc_queue *queue);
+
+/* Makes the first shortlist: the nodes that the job prefers to have, and a few to choose from. */
+void gc_queue_start(struct gc_queue *queue);
 
 /* Lengthens the shortlist to `count`, or as far as it goes. */
 void gc_queue_admit(struct gc_queue *queue, unsigned count);

@@ -34,7 +34,7 @@ static int wait_for_chunks(struct gc_queue *queue, struct gc_attempt *attempt)
     int rc = SLURM_ERROR;
 
     attempt->candidates = search->call->candidates;
-    gc_queue_admit(queue, MAX(counted, search->call->req_nodes) + GC_QUEUE_SPARE);
+    gc_queue_start(queue);
     do {
         attempt->offers = queue->offers;
         attempt->count = queue->count;

@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What a site has configured still decides the node. Most clusters here have more nodes than the
+# shortlist that cons_tres is shown first.
+
+load helpers
+
+many_nodes() {
+    cluster_sleeping_nodes 'c[01-40]' Gres=gpu:8 "$@"
+    cluster_gres "Name=gpu File=@[0-7] $PERMUTED"
+}
+
+@test "Weight, features, --nodelist and --exclude" {
+    cluster_nodes 'n[1-5]' Gres=gpu:8 Weight=10
+    cluster_nodes 'n[6-7]' Gres=gpu:8 Weight=5
+    cluster_nodes n8 Gres=gpu:8 Weight=20 Features=fast
+    cluster_gres "Name=gpu File=@[0-7] $PERMUTED"
+    cluster_start
+    holds n6:0,4 --gres=gpu:2
+    holds n7:0,4 --gres=gpu:2 -x n6
+    holds n8:0,4 --gres=gpu:2 -C fast
+    holds n5:0,4 --gres=gpu:2 -w n5
+    holds 'n6:1,3,5,7 n7:1,3,5,7' -N2 --gpus=8
+}
+
+@test "LLN takes the least loaded node" {
+    many_nodes
+    cluster_add 'PartitionName=lln Nodes=ALL LLN=YES'
+    cluster_start
+    start -N39 -w 'c[01-28,30-40]' -c4
+    start -w c29 -c2
+    wait_until node_shows c29 POWERING_UP
+    holds c29:0,4 -p lln --gres=gpu:2
+    start --gres=gpu:2
+    lacks "$(job_gpus "$JOB")" c29
+}
+
+@test "a tree topology keeps a job under one switch" {
+    many_nodes
+    cluster_set TopologyPlugin=topology/tree
+    {
+        printf 'SwitchName=s%d Nodes=c%02d,c%02d\n' $(for i in {1..20}; do echo "$i" "$i" $((i + 20)); done)
+        echo 'SwitchName=top Switches=s[1-20]'
+    } >topology.conf
+    cluster_start
+    holds 'c01:0,2,4,6 c21:0,2,4,6' -N2 --gpus=8
+}
+
+@test "a job takes neighbouring nodes, and --contiguous holds" {
+    many_nodes
+    cluster_start
+    start -N10 -w 'c[02,04,06,08,10,12,14,16,18,20]' --gres=gpu:8
+    holds 'c21:0,4 c22:0,4 c23:0,4' -N3 --gres=gpu:2
+    start -N3 --contiguous --gres=gpu:8
+    [[ $(job_field "$JOB" NodeList) =~ ^c\[..-..\]$ ]]
+}
+
+@test "the search widens when the first nodes lack memory or CPUs" {
+    many_nodes
+    cluster_start
+    start -N39 -w 'c[01-32,34-40]' --mem=15000
+    holds c33:0,4 --gres=gpu:2 --mem=8000
+    start -n600 --gres=gpu:4 --mem=100 -N1-40 -O
+    same "$(job_gpus "$JOB" | wc -w)" 40
+}
+
+@test "a reservation of nodes is respected" {
+    many_nodes
+    cluster_start
+    scontrol create reservation ReservationName=kept StartTime=now Duration=60 Users=root 'Nodes=c[01-38]'
+    holds c39:0,4 --gres=gpu:2 -t 5
+    holds c01:0,4 --gres=gpu:2 -t 5 --reservation=kept
+}
+
+reserve() {
+    scontrol create reservation ReservationName="$1" StartTime=now Duration=60 Users=root \
+        Nodes=n1 "TRESPerNode=cpu=4,gres/gpu=$2"
+}
+
+@test "a reservation of a chunk size gets a chunk, and jobs keep in or out of it" {
+    needs_slurm 23.11
+    cluster_start_accounting
+    gpu_cluster n1
+    reserve four 4
+    holds n1:1,5 --gres=gpu:2 -t 5
+    holds n1:0,2,4,6 --gres=gpu:4 -t 5 --reservation=four
+    finish "$JOB"
+    holds n1:3,7 --gres=gpu:2 -t 5
+    submit --gres=gpu:2 -t 5
+    wait_until job_waits_for "$JOB" 'Resources'
+}
+
+@test "a reservation may hold any number of GPUs" {
+    needs_slurm 23.11
+    cluster_start_accounting
+    gpu_cluster n1
+    reserve three 3
+    holds n1:3,7 --gres=gpu:2 -t 5
+    holds n1:0 --gres=gpu:1 -t 5 --reservation=three
+}
