@@ -26,6 +26,7 @@ include src/slurm/Makefile.inc
 include src/keys/Makefile.inc
 include src/plugins/gres/gpu_chunk/Makefile.inc
 include src/plugins/select/gpu_chunk/Makefile.inc
+include src/plugins/job_submit/gpu_chunk/Makefile.inc
 include src/cli/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/shims/Makefile.inc

@@ -181,8 +181,8 @@ cluster_listens() {
 
 # Starts MariaDB and slurmdbd. Call it before the controller starts.
 cluster_start_accounting() {
-    local database=(--no-defaults --user=root --datadir="$CLUSTER/db" --innodb-log-file-size=8M
-        --innodb-flush-log-at-trx-commit=0)
+    local database=(--no-defaults --user=root --datadir="$CLUSTER/db" --tmpdir="$CLUSTER/run"
+        --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0)
 
     [[ -d $CLUSTER/db ]] && return
     mariadb-install-db "${database[@]}" --skip-test-db --auth-root-authentication-method=normal \

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
+	src/common/advice.c src/common/advice.h \
 	src/common/blank.c src/common/blank.h \
 	src/common/cheapest.c src/common/cheapest.h \
 	src/common/error.c src/common/error.h \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "common/layout.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -205,7 +206,7 @@ int gc_layout_parse(struct gc_layout *layout, const char *text, struct gc_error 
     return rc;
 }
 
-static void print_domain(FILE *out, const struct gc_domain *domain, bool for_display)
+static void print_domain(FILE *out, const struct gc_domain *domain, bool brief)
 {
     unsigned count = domain->tree->count;
 
@@ -215,13 +216,13 @@ static void print_domain(FILE *out, const struct gc_domain *domain, bool for_dis
     gc_numbers_print(out, domain->order, count, '/');
     if (domain->tree->round_up)
         fputs(";round=up", out);
-    if (!for_display || domain->devices[count - 1] != domain->devices[0] + count - 1) {
+    if (!brief) {
         fputs(";devices=", out);
         gc_numbers_print(out, domain->devices, count, '/');
     }
 }
 
-char *gc_layout_format(const struct gc_layout *layout, bool for_display)
+char *gc_layout_format(const struct gc_layout *layout, bool brief)
 {
     char *text = NULL;
     size_t length;
@@ -232,7 +233,7 @@ char *gc_layout_format(const struct gc_layout *layout, bool for_display)
     for (unsigned i = 0; i < layout->count; i++) {
         if (i)
             fputc(',', out);
-        print_domain(out, &layout->domains[i], for_display);
+        print_domain(out, &layout->domains[i], brief);
     }
     if (fclose(out)) {
         free(text);
@@ -255,11 +256,52 @@ unsigned gc_layout_extent(const struct gc_layout *layout)
     return extent;
 }
 
-void gc_domain_move(struct gc_domain *domain, unsigned first)
+/* How many GPUs come before the first of this Type. */
+static unsigned long gpus_before(const char *gres, const char *type)
 {
-    for (unsigned i = 0; i < domain->tree->count; i++)
-        domain->devices[i] = (uint16_t)(first + i);
-    map_positions(domain);
+    unsigned long before = 0;
+
+    for (const char *entry = gres; type && entry && *entry; entry = strchr(entry + 1, ',')) {
+        const char *name = entry + (*entry == ',');
+        const char *end = name + strcspn(name, ",("), *count;
+
+        if (strncmp(name, "gpu:", strlen("gpu:")) != 0)
+            continue;
+        name += strlen("gpu:");
+        if (!strncasecmp(name, type, strlen(type)) && strchr(":,(", name[strlen(type)]))
+            break;
+        count = (const char *)memrchr(entry, ':', (size_t)(end - entry)) + 1;
+        before += isdigit((unsigned char)*count) ? strtoul(count, NULL, 10) % UINT16_MAX : 1;
+    }
+    return before;
+}
+
+bool gc_layout_follows_gres(const struct gc_layout *layout, const char *gres)
+{
+    for (unsigned d = 0; d < layout->count; d++) {
+        const struct gc_domain *domain = &layout->domains[d];
+        unsigned long first = gpus_before(gres, domain->type);
+        unsigned last = domain->tree->count - 1;
+
+        if (domain->devices[0] != first || domain->devices[last] != first + last)
+            return false;
+    }
+    return true;
+}
+
+int gc_layout_place_by_gres(struct gc_layout *layout, const char *gres, struct gc_error *err)
+{
+    for (unsigned d = 0; d < layout->count; d++) {
+        struct gc_domain *domain = &layout->domains[d];
+        unsigned long first = gpus_before(gres, domain->type);
+
+        if (first + domain->tree->count > GC_MAX_DEVICES)
+            return gc_fail(err, "the node has more than %d GPUs", GC_MAX_DEVICES);
+        for (unsigned i = 0; i < domain->tree->count; i++)
+            domain->devices[i] = (uint16_t)(first + i);
+        map_positions(domain);
+    }
+    return 0;
 }
 
 void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *indexes,

@@ -53,17 +53,18 @@ enum gc_layout_result gc_layout_build(struct gc_layout *layout, const struct gc_
 int gc_layout_parse(struct gc_layout *layout, const char *text, struct gc_error *err);
 void gc_layout_clear(struct gc_layout *layout);
 
+/* Returns the text to free(), or NULL without memory. The brief form leaves out "devices". */
+char *gc_layout_format(const struct gc_layout *layout, bool brief);
+
 /*
- * Returns the text to free(), or NULL without memory. The form for display leaves out "devices"
- * where they are consecutive, since the node's Gres then tells where they are.
+ * A node's Gres, such as "gpu:t4:3(S:0),gpu:a100:4", mostly tells where the devices of the brief
+ * form are: each Type follows those before it. These test that, and put a parsed brief form there.
  */
-char *gc_layout_format(const struct gc_layout *layout, bool for_display);
+bool gc_layout_follows_gres(const struct gc_layout *layout, const char *gres);
+int gc_layout_place_by_gres(struct gc_layout *layout, const char *gres, struct gc_error *err);
 
 /* One more than the highest index on the node that the layout names. */
 unsigned gc_layout_extent(const struct gc_layout *layout);
-
-/* Moves a domain of consecutive devices so that it begins at index `first`. */
-void gc_domain_move(struct gc_domain *domain, unsigned first);
 
 /* Translate between indexes on the node and positions in the domain. */
 void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *indexes,

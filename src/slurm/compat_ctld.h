@@ -127,6 +127,45 @@ static inline bool gc_compat_may_specialize_cores(void)
 #endif
 }
 
+/* The parts of a submitted job that decide its GPUs, which Slurm completes from one another. */
+struct gc_submitted {
+    uint32_t tasks, min_nodes, max_nodes, min_cpus;
+    uint16_t tasks_per_node, tasks_per_socket, sockets_per_node, cpus_per_task, tasks_per_gpu;
+    gc_list_t *gres;
+};
+
+static inline int gc_compat_read_gres(const job_desc_msg_t *job, struct gc_submitted *read)
+{
+#if GC_SLURM_FROM(24, 5)
+    gres_job_state_validate_t all = {
+        .cpus_per_tres = job->cpus_per_tres,
+        .mem_per_tres = job->mem_per_tres,
+        .tres_per_job = job->tres_per_job,
+        .tres_per_node = job->tres_per_node,
+        .tres_per_socket = job->tres_per_socket,
+        .tres_per_task = job->tres_per_task,
+        .cpus_per_task = &read->cpus_per_task,
+        .max_nodes = &read->max_nodes,
+        .min_cpus = &read->min_cpus,
+        .min_nodes = &read->min_nodes,
+        .ntasks_per_node = &read->tasks_per_node,
+        .ntasks_per_socket = &read->tasks_per_socket,
+        .ntasks_per_tres = &read->tasks_per_gpu,
+        .num_tasks = &read->tasks,
+        .sockets_per_node = &read->sockets_per_node,
+        .gres_list = &read->gres,
+    };
+
+    return gres_job_state_validate(&all);
+#else
+    return gres_job_state_validate(
+        job->cpus_per_tres, NULL, job->tres_per_job, job->tres_per_node, job->tres_per_socket,
+        job->tres_per_task, job->mem_per_tres, &read->tasks, &read->min_nodes, &read->max_nodes,
+        &read->tasks_per_node, &read->tasks_per_socket, &read->sockets_per_node,
+        &read->cpus_per_task, &read->tasks_per_gpu, &read->gres);
+#endif
+}
+
 /* Whether -N gave a list of sizes. */
 static inline bool gc_compat_has_size_list(const job_record_t *job)
 {

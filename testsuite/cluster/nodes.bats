@@ -98,3 +98,16 @@ reserve() {
     holds n1:3,7 --gres=gpu:2 -t 5
     holds n1:0 --gres=gpu:1 -t 5 --reservation=three
 }
+
+@test "GPUs reserved before the node had chunks stay reserved" {
+    needs_slurm 23.11
+    cluster_start_accounting
+    gpu_cluster n1 ''
+    reserve four 4
+    cluster_gres "Name=gpu File=@[0-7] $PERMUTED"
+    restart_node n1
+    wait_until node_shows n1 GresChunks
+    holds n1:0,2,4,6 --gres=gpu:4 -t 5
+    waits --gres=gpu:1 -t 5
+    holds n1:1,5 --gres=gpu:2 -t 5 --reservation=four
+}

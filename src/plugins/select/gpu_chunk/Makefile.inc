@@ -4,7 +4,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/call.c %D%/call.h \
 	%D%/commit.c %D%/commit.h \
 	%D%/cores.c %D%/cores.h \
-	%D%/gpus.c %D%/gpus.h \
+	%D%/nodegpus.c %D%/nodegpus.h \
 	%D%/lifecycle.c %D%/lifecycle.h \
 	%D%/notice.c %D%/notice.h \
 	%D%/offer.c %D%/offer.h \

@@ -97,8 +97,8 @@ int gc_attempt_run(struct gc_attempt *attempt)
 
         bit_set(call.nodes, offer->site->node->index);
         if (offer->site->chunks)
-            gc_gpus_hide(offer->site->gpus, &offer->shown, shows_unchunked(attempt, offer),
-                         &hidden[i]);
+            gc_nodegpus_hide(offer->site->gpus, &offer->shown, shows_unchunked(attempt, offer),
+                             &hidden[i]);
     }
     if (nodes) {
         call.min_nodes = call.max_nodes = call.req_nodes = nodes;
@@ -111,7 +111,7 @@ int gc_attempt_run(struct gc_attempt *attempt)
         gc_request_unpin(&search->request, call.job, &pinned);
     for (unsigned i = 0; i < attempt->count; i++)
         if (attempt->offers[i].site->chunks)
-            gc_gpus_reveal(attempt->offers[i].site->gpus, &hidden[i]);
+            gc_nodegpus_reveal(attempt->offers[i].site->gpus, &hidden[i]);
     xfree(hidden);
     return rc;
 }

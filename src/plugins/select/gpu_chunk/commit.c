@@ -49,7 +49,7 @@ static bool is_sound(const struct gc_round *round, const struct gc_want *want,
              count != gc_tree_grant(domain->tree, gc_want_share(want, round->plan.nodes))))
             return false;
     }
-    gc_gpus_busy(site->gpus, &busy);
+    gc_nodegpus_busy(site->gpus, &busy);
     gc_set_keep(&busy, &held);
     return !gc_set_count(&busy) || round->search->call->mode != SELECT_MODE_RUN_NOW;
 }
@@ -75,7 +75,7 @@ static int commit_offer(const struct gc_round *round, const struct gc_offer *off
             bit_fmt(text, sizeof(text), bits);
         error("gpu_chunk: JobId=%u is not started: cons_tres selected GPUs %s on node %s, which "
               "are not a free chunk of the count asked for (%s)",
-              round->search->call->job->job_id, text, site->node->name, site->chunks->display);
+              round->search->call->job->job_id, text, site->node->name, site->chunks->brief);
         return SLURM_ERROR;
     }
     return SLURM_SUCCESS;

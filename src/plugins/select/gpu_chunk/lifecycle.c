@@ -3,7 +3,7 @@
 
 #include "common/store.h"
 #include "keys/keys.h"
-#include "plugins/select/gpu_chunk/gpus.h"
+#include "plugins/select/gpu_chunk/nodegpus.h"
 #include "plugins/select/gpu_chunk/predict.h"
 #include "plugins/select/gpu_chunk/publish.h"
 #include "plugins/select/gpu_chunk/saver.h"
@@ -30,9 +30,9 @@ bool gc_lifecycle_has_topology(void)
     return has_topology;
 }
 
-static void learn(node_record_t *node, enum gc_source source, struct gc_chunks *chunks)
+static void learn(node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    if (gc_roster_set(node, source, chunks))
+    if (gc_roster_set(node, origin, chunks))
         gc_saver_request(state_path);
     gc_publish(node);
 }
@@ -43,7 +43,7 @@ static struct gc_chunks *chunks_for(const node_record_t *node, const char *text,
 {
     struct gc_chunks *chunks = gc_chunks_get(text, err);
 
-    if (chunks && gc_gpus_check_layout(gc_gpus_of(node), chunks, err)) {
+    if (chunks && gc_nodegpus_check_layout(gc_nodegpus_of(node), chunks, err)) {
         gc_chunks_release(chunks);
         return NULL;
     }
@@ -58,7 +58,7 @@ static void on_unpack(buf_t *buffer, const char *name)
     gc_report_unpack(&arriving.report, buffer);
     arriving.node = name;
     if (node && gc_roster_get(node)->chunks)
-        gc_gpus_await_registration(gc_gpus_of(node));
+        gc_nodegpus_await_registration(gc_nodegpus_of(node));
 }
 
 /* A reason is one line of an admin's terminal, whatever the node sent. */

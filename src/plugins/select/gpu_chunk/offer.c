@@ -225,7 +225,7 @@ static void view_open(struct view *view, const struct gc_round *round, const str
     gc_search_allowed(round->search, site, &view->wanted);
     view->vacant = view->wanted;
     if (round->stage != GC_STAGE_EVER) {
-        gc_gpus_busy(site->gpus, &busy);
+        gc_nodegpus_busy(site->gpus, &busy);
         gc_set_subtract(&view->vacant, &busy);
     }
 }
@@ -286,7 +286,7 @@ void gc_offer_make(const struct gc_round *round, const struct gc_site *site, str
 
     view_open(&view, round, site);
     if (site->chunks) {
-        gc_gpus_itemize(site->gpus, site->chunks);
+        gc_nodegpus_itemize(site->gpus, site->chunks);
         gc_cores_near(&round->search->cores, site->node, site->gpus, gc_round_cpus(round), &near);
         view.near = &near;
     }

@@ -17,6 +17,9 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
                       uint32_t req_nodes, uint16_t mode, gc_list_t *candidates, gc_list_t **victims,
                       GC_TEST_TAIL_PARAMS);
 
+/* For our job_submit plugin. NULL if the node has no chunks. It needs the node read lock. */
+const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node);
+
 static struct {
     int (*init)(void);
     void (*fini)(void);
@@ -61,6 +64,13 @@ int select_p_reconfigure(void)
     if (gc_lifecycle_sync(&err))
         fatal("gpu_chunk: %s", err.text);
     return rc;
+}
+
+const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node)
+{
+    const struct gc_chunks *chunks = gc_roster_get(node)->chunks;
+
+    return chunks ? &chunks->layout : NULL;
 }
 
 int select_p_select_nodeinfo_set_all(void)

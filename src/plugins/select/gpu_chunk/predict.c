@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/predict.h"
 
-#include "plugins/select/gpu_chunk/gpus.h"
+#include "plugins/select/gpu_chunk/nodegpus.h"
 #include "slurm/nodeconf.h"
 
 struct node_lines {
@@ -13,7 +13,7 @@ struct node_lines {
 static bool wants_prediction(const node_record_t *node)
 {
     return gc_node_has_gpus(node) &&
-           (gc_roster_get(node)->source != GC_REPORTED || gc_node_is_asleep(node));
+           (gc_roster_get(node)->origin != GC_REPORTED || gc_node_is_asleep(node));
 }
 
 static void give_line(struct node_lines *node, struct gc_line *line)
@@ -50,7 +50,7 @@ static int predict_chunks(const node_record_t *node, const struct gc_nodeconf *c
     struct gc_layout layout;
     char *text;
 
-    if (gc_nodeconf_predict(conf, gc_gpus_of(node), &layout, err))
+    if (gc_nodeconf_predict(conf, gc_nodegpus_of(node), &layout, err))
         return -1;
     if (!layout.count)
         return 0;
@@ -60,7 +60,7 @@ static int predict_chunks(const node_record_t *node, const struct gc_nodeconf *c
         return gc_fail(err, "out of memory");
     *chunks = gc_chunks_get(text, err);
     free(text);
-    return *chunks ? gc_gpus_check_layout(gc_gpus_of(node), *chunks, err) : -1;
+    return *chunks ? gc_nodegpus_check_layout(gc_nodegpus_of(node), *chunks, err) : -1;
 }
 
 static bool reject(node_record_t *node, struct gc_error *err)
@@ -78,7 +78,7 @@ static bool reject(node_record_t *node, struct gc_error *err)
 /* Whether a gres.conf with no keys for the node shows that it has no chunks. */
 static bool shows_no_chunks(const node_record_t *node, const struct gc_nodeconf *conf)
 {
-    switch (gc_roster_get(node)->source) {
+    switch (gc_roster_get(node)->origin) {
     case GC_REPORTED:
         /* Only of a cloud node does Slurm require that the controller's gres.conf be right. */
         return IS_NODE_CLOUD(node) && gc_nodeconf_lists_gpus(conf);

@@ -145,7 +145,7 @@ static void price_holding(int node_index, bitstr_t *gpus, void *arg)
     price = price_of(pricing);
     gc_set_add_bits(&held, gpus);
     GC_SET_EACH (index, &held)
-        if (index < gc_gpus_count(site->gpus) && price.level > site->prices[index].level)
+        if (index < gc_nodegpus_count(site->gpus) && price.level > site->prices[index].level)
             site->prices[index] = price;
 }
 
@@ -165,13 +165,13 @@ void gc_prices_open(struct gc_prices *prices, struct gc_search *search, enum gc_
     if (search->call->candidates)
         list_candidates(prices, search->call->candidates);
     for (unsigned i = 0; i < search->site_count; i++)
-        count += gc_gpus_count(search->sites[i].gpus);
+        count += gc_nodegpus_count(search->sites[i].gpus);
     prices->table = xcalloc(count + 1, sizeof(*prices->table));
     pricing.site_at = xcalloc((size_t)node_record_count, sizeof(*pricing.site_at));
     count = 0;
     for (struct gc_site *site = search->sites; site < search->sites + search->site_count; site++) {
         site->prices = prices->table + count;
-        count += gc_gpus_count(site->gpus);
+        count += gc_nodegpus_count(site->gpus);
         pricing.site_at[site->node->index] = site;
     }
     list_for_each_ro(job_list, price_job, &pricing);

@@ -7,13 +7,16 @@ static bool is_ours(const char *text)
     return text && !strncmp(text, GC_LAYOUT_LABEL, strlen(GC_LAYOUT_LABEL)) && !strchr(text, ' ');
 }
 
-static bool fill(char **field, const char *display)
+static bool fill(char **field, const node_record_t *node, const struct gc_chunks *chunks)
 {
+    const char *gres = node->gres ? node->gres : node->config_ptr->gres;
     char *empty = NULL, *text;
 
     if (__atomic_load_n(field, __ATOMIC_ACQUIRE))
         return false;
-    text = xstrdup(display);
+    text = xstrdup_printf(GC_LAYOUT_LABEL "%s", gc_layout_follows_gres(&chunks->layout, gres)
+                                                    ? chunks->brief
+                                                    : chunks->text);
     if (!__atomic_compare_exchange_n(field, &empty, text, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
         xfree(text);
@@ -23,11 +26,11 @@ static bool fill(char **field, const char *display)
 static void show(node_record_t *node, const struct gc_chunks *chunks)
 {
     if (!chunks || is_ours(node->comment) || is_ours(node->extra) ||
-        fill(&node->comment, chunks->display))
+        fill(&node->comment, node, chunks))
         return;
     /* With this setting Slurm reads Extra as JSON. */
     if (!xstrcasestr(slurm_conf.sched_params, "extra_constraints"))
-        fill(&node->extra, chunks->display);
+        fill(&node->extra, node, chunks);
 }
 
 void gc_publish(node_record_t *node)

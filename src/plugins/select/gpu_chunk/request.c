@@ -2,7 +2,7 @@
 #include "plugins/select/gpu_chunk/request.h"
 
 #include "common/split.h"
-#include "plugins/select/gpu_chunk/gpus.h"
+#include "plugins/select/gpu_chunk/nodegpus.h"
 
 struct reading {
     struct gc_request *request;

@@ -20,7 +20,7 @@ static void chunks_destroy(struct gc_chunks *chunks)
 {
     gc_layout_clear(&chunks->layout);
     xfree(chunks->text);
-    xfree(chunks->display);
+    free(chunks->brief);
     xfree(chunks);
 }
 
@@ -28,7 +28,6 @@ struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err)
 {
     struct gc_chunks key = {.text = (char *)text}, *chunks;
     struct gc_chunks **found = tfind(&key, &chunks_by_text, compare_text);
-    char *display;
 
     if (found) {
         (*found)->users++;
@@ -45,15 +44,12 @@ struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err)
         chunks->type_id[i] = gres_build_id(key.layout.domains[i].type);
         chunks->devices += key.layout.domains[i].tree->count;
     }
-    display = gc_layout_format(&key.layout, true);
-    if (display && tsearch(chunks, &chunks_by_text, compare_text)) {
-        chunks->display = xstrdup_printf(GC_LAYOUT_LABEL "%s", display);
-    } else {
+    chunks->brief = gc_layout_format(&key.layout, true);
+    if (!chunks->brief || !tsearch(chunks, &chunks_by_text, compare_text)) {
         gc_fail(err, "out of memory");
         chunks_destroy(chunks);
-        chunks = NULL;
+        return NULL;
     }
-    free(display);
     return chunks;
 }
 
@@ -115,14 +111,14 @@ const struct gc_known *gc_roster_get(const node_record_t *node)
 /* NULL if nothing is saved for the node. */
 static const char *saved_value(const struct gc_known *known)
 {
-    if (known->source == GC_REPORTED)
+    if (known->origin == GC_REPORTED)
         return known->chunks ? known->chunks->text : GC_STORE_PLAIN;
-    return known->source == GC_HELD ? GC_STORE_HELD : NULL;
+    return known->origin == GC_HELD ? GC_STORE_HELD : NULL;
 }
 
-bool gc_roster_set(const node_record_t *node, enum gc_source source, struct gc_chunks *chunks)
+bool gc_roster_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    struct gc_known next = {xstrdup(node->name), source, chunks}, *known;
+    struct gc_known next = {xstrdup(node->name), origin, chunks}, *known;
     bool changed;
 
     if ((int)node->index >= entry_count)
@@ -143,8 +139,8 @@ bool gc_node_is_asleep(const node_record_t *node)
 
 bool gc_roster_trusts(const node_record_t *node, const struct gc_known *known)
 {
-    return known->source == GC_REPORTED ||
-           (known->source == GC_CONFIGURED && (IS_NODE_CLOUD(node) || gc_node_is_asleep(node)));
+    return known->origin == GC_REPORTED ||
+           (known->origin == GC_CONFIGURED && (IS_NODE_CLOUD(node) || gc_node_is_asleep(node)));
 }
 
 void gc_roster_print(FILE *lines)

@@ -11,8 +11,8 @@
 
 /* Nodes with the same layout share one of these. */
 struct gc_chunks {
-    char *text;    /* as it is sent and saved */
-    char *display; /* "GresChunks=..." */
+    char *text; /* as it is sent and saved */
+    char *brief;
     struct gc_layout layout;
     unsigned devices; /* in all its domains */
     unsigned extent;  /* gc_layout_extent() */
@@ -20,7 +20,7 @@ struct gc_chunks {
     uint32_t type_id[]; /* Slurm's, for each domain */
 };
 
-enum gc_source {
+enum gc_origin {
     GC_UNSEEN,     /* nothing is known yet */
     GC_CONFIGURED, /* from the controller's gres.conf, which the node may not share */
     GC_REPORTED,   /* from the node, now or before a restart */
@@ -29,7 +29,7 @@ enum gc_source {
 
 struct gc_known {
     char *name;
-    enum gc_source source;
+    enum gc_origin origin;
     struct gc_chunks *chunks; /* NULL: not chunked */
 };
 
@@ -45,7 +45,7 @@ void gc_roster_clear(void);
 const struct gc_known *gc_roster_get(const node_record_t *node);
 
 /* Takes over the reference. Returns whether what gc_roster_print() writes has changed. */
-bool gc_roster_set(const node_record_t *node, enum gc_source source, struct gc_chunks *chunks);
+bool gc_roster_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks);
 
 /* Whether jobs may be given the node's GPUs on the strength of what is known. */
 bool gc_roster_trusts(const node_record_t *node, const struct gc_known *known);

@@ -18,7 +18,7 @@ static bool add_site(struct gc_search *search, node_record_t *node)
     const struct gc_known *known = gc_roster_get(node);
     struct gc_site site = {
         .node = node,
-        .gpus = gc_gpus_of(node),
+        .gpus = gc_nodegpus_of(node),
         .chunks = wants_chunked_type(&search->request, known->chunks) ? known->chunks : NULL,
         .trusted = gc_roster_trusts(node, known),
     };
@@ -34,15 +34,39 @@ static bool add_site(struct gc_search *search, node_record_t *node)
     return site.chunks || (!site.trusted && search->call->mode != SELECT_MODE_TEST_ONLY);
 }
 
+/*
+ * A reservation made while a node's GPUs had no records of their own holds a count and no GPUs.
+ * Give it the last positions, so that jobs inside and outside it agree on which it has.
+ */
+static void name_reserved_gpus(gres_job_state_t *state, const struct gc_site *site)
+{
+    const struct gc_domain *domain = &site->chunks->layout.domains[0];
+    uint32_t index = site->node->index;
+    uint64_t count = index < state->node_cnt && state->gres_cnt_node_alloc
+                         ? state->gres_cnt_node_alloc[index]
+                         : 0;
+
+    if (!count || domain->type || (state->gres_bit_alloc && state->gres_bit_alloc[index]))
+        return;
+    if (!state->gres_bit_alloc)
+        state->gres_bit_alloc = xcalloc(state->node_cnt, sizeof(bitstr_t *));
+    state->gres_bit_alloc[index] = bit_alloc(gc_nodegpus_count(site->gpus));
+    for (unsigned position = domain->tree->count; position && count; count--)
+        bit_set(state->gres_bit_alloc[index], domain->at[--position]);
+}
+
 static int add_reserved(void *item, void *arg)
 {
     const gres_state_t *gres = item;
     struct gc_search *search = arg;
 
-    if (gres->plugin_id == gc_gpu_plugin_id()) {
-        xrecalloc(search->reserved, search->reserved_count + 1, sizeof(*search->reserved));
-        search->reserved[search->reserved_count++] = gres->gres_data;
-    }
+    if (gres->plugin_id != gc_gpu_plugin_id())
+        return 0;
+    xrecalloc(search->reserved, search->reserved_count + 1, sizeof(*search->reserved));
+    search->reserved[search->reserved_count++] = gres->gres_data;
+    for (unsigned i = 0; i < search->site_count; i++)
+        if (search->sites[i].chunks)
+            name_reserved_gpus(gres->gres_data, &search->sites[i]);
     return 0;
 }
 
@@ -84,7 +108,7 @@ void gc_search_allowed(const struct gc_search *search, const struct gc_site *sit
 {
     struct gc_set reserved = {0};
 
-    gc_set_fill(allowed, gc_gpus_count(site->gpus));
+    gc_set_fill(allowed, gc_nodegpus_count(site->gpus));
     if (!search->reserved_count)
         return;
     for (unsigned i = 0; i < search->reserved_count; i++) {

@@ -5,7 +5,7 @@
 
 #include "common/cheapest.h"
 #include "plugins/select/gpu_chunk/cores.h"
-#include "plugins/select/gpu_chunk/gpus.h"
+#include "plugins/select/gpu_chunk/nodegpus.h"
 #include "plugins/select/gpu_chunk/request.h"
 
 /* Which GPUs count as available. */

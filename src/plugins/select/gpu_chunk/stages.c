@@ -175,6 +175,31 @@ static void run_stages(struct gc_search *search, struct outcome *best)
     gc_plans_close(&plans);
 }
 
+/* A reservation may hold any number of GPUs, but one of a chunk's size must be a chunk. */
+static bool may_reserve_unaligned(const struct gc_search *search)
+{
+    const struct gc_want *want = &search->request.wants[0];
+    uint64_t share = gc_want_share(want, MAX(search->call->min_nodes, 1));
+
+    for (const struct gc_site *site = search->sites; site < search->sites + search->site_count;
+         site++)
+        for (unsigned d = 0; site->chunks && d < site->chunks->layout.count; d++)
+            if (share && gc_want_accepts(want, site->chunks, d) &&
+                gc_tree_grant(site->chunks->layout.domains[d].tree, share) == share)
+                return false;
+    return true;
+}
+
+/* With a record for each GPU, the reservation holds certain GPUs and not just a count. */
+static int reserve_unaligned(const struct gc_search *search)
+{
+    for (const struct gc_site *site = search->sites; site < search->sites + search->site_count;
+         site++)
+        if (site->chunks)
+            gc_nodegpus_itemize(site->gpus, site->chunks);
+    return gc_call_stock(search->call);
+}
+
 static void hand_over(const struct gc_call *call, struct outcome *best)
 {
     bit_copybits(call->nodes, best->nodes);
@@ -197,14 +222,14 @@ int gc_stages_run(const struct gc_call *call)
         best.rc = gc_call_stock(call);
     } else {
         run_stages(&search, &best);
-        gc_search_close(&search);
         call->job->start_time = start_time;
         if (best.rc == SLURM_SUCCESS)
             hand_over(call, &best);
-        else if (gc_call_is_reservation(call)) /* it may hold any number of GPUs */
-            best.rc = gc_call_stock(call);
+        else if (gc_call_is_reservation(call) && may_reserve_unaligned(&search))
+            best.rc = reserve_unaligned(&search);
         else
             free_job_resources(&call->job->job_resrcs);
+        gc_search_close(&search);
         FREE_NULL_BITMAP(best.nodes);
         FREE_NULL_LIST(best.victims);
     }

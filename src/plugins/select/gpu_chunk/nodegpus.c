@@ -1,52 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/gpus.h"
-
-uint32_t gc_gpu_plugin_id(void)
-{
-    static uint32_t id;
-
-    if (!id)
-        id = gres_build_id("gpu");
-    return id;
-}
-
-static int is_gpu_state(void *item, void *unused)
-{
-    (void)unused;
-    return ((gres_state_t *)item)->plugin_id == gc_gpu_plugin_id();
-}
-
-gres_node_state_t *gc_gpus_of(const node_record_t *node)
-{
-    const gres_state_t *state =
-        node->gres_list ? list_find_first_ro(node->gres_list, is_gpu_state, (void *)node) : NULL;
-
-    return state ? state->gres_data : NULL;
-}
+#include "plugins/select/gpu_chunk/nodegpus.h"
 
 bool gc_node_has_gpus(const node_record_t *node)
 {
-    const gres_node_state_t *gpus = node ? gc_gpus_of(node) : NULL;
+    const gres_node_state_t *gpus = node ? gc_nodegpus_of(node) : NULL;
 
-    return gpus && gpus->gres_cnt_config && gpus->gres_cnt_config != NO_VAL64;
+    return gpus && gc_gpustate_configured(gpus, NULL);
 }
 
-static uint64_t configured_count(const gres_node_state_t *gpus, const char *type)
-{
-    if (!type)
-        return gpus->gres_cnt_config;
-    for (unsigned i = 0; i < gpus->type_cnt; i++)
-        if (!xstrcasecmp(gpus->type_name[i], type))
-            return gpus->type_cnt_avail[i];
-    return 0;
-}
-
-int gc_gpus_check_layout(const gres_node_state_t *gpus, const struct gc_chunks *chunks,
-                         struct gc_error *err)
+int gc_nodegpus_check_layout(const gres_node_state_t *gpus, const struct gc_chunks *chunks,
+                             struct gc_error *err)
 {
     for (unsigned i = 0; i < chunks->layout.count; i++) {
         const struct gc_domain *domain = &chunks->layout.domains[i];
-        uint64_t configured = gpus ? configured_count(gpus, domain->type) : 0;
+        uint64_t configured = gpus ? gc_gpustate_configured(gpus, domain->type) : 0;
 
         if (configured != domain->tree->count)
             return gc_fail(err,
@@ -68,7 +35,7 @@ void gc_set_add_bits(struct gc_set *set, bitstr_t *bits)
             gc_set_add(set, i);
 }
 
-void gc_gpus_busy(const gres_node_state_t *gpus, struct gc_set *busy)
+void gc_nodegpus_busy(const gres_node_state_t *gpus, struct gc_set *busy)
 {
     const gres_node_state_t *shares = gc_compat_shares(gpus);
 
@@ -102,7 +69,7 @@ static void drop_records(gres_node_state_t *gpus)
     gpus->topo_cnt = 0;
 }
 
-void gc_gpus_await_registration(gres_node_state_t *gpus)
+void gc_nodegpus_await_registration(gres_node_state_t *gpus)
 {
     if (gpus && gpus->gres_cnt_found == NO_VAL64)
         drop_records(gpus);
@@ -117,7 +84,7 @@ static bool record_has(const gres_node_state_t *gpus, unsigned record, unsigned 
 
 static bool is_itemized(const gres_node_state_t *gpus)
 {
-    if (gpus->topo_cnt != gc_gpus_count(gpus) || !gpus->gres_bit_alloc ||
+    if (gpus->topo_cnt != gc_nodegpus_count(gpus) || !gpus->gres_bit_alloc ||
         bit_size(gpus->gres_bit_alloc) != gpus->topo_cnt)
         return false;
     for (unsigned i = 0; i < gpus->topo_cnt; i++)
@@ -149,7 +116,7 @@ static void infer_types(const gres_node_state_t *gpus, const struct gc_chunks *c
     for (unsigned t = 0; t < gpus->type_cnt; t++) {
         uint64_t left = has_chunked_type(chunks, gpus->type_name[t]) ? 0 : gpus->type_cnt_avail[t];
 
-        for (; left && next < gc_gpus_count(gpus); next++) {
+        for (; left && next < gc_nodegpus_count(gpus); next++) {
             if (!types[next]) {
                 types[next] = gpus->type_name[t];
                 left--;
@@ -197,10 +164,10 @@ static void recount_types(gres_node_state_t *gpus)
     xfree(gpus->gres_used);
 }
 
-void gc_gpus_itemize(gres_node_state_t *gpus, const struct gc_chunks *chunks)
+void gc_nodegpus_itemize(gres_node_state_t *gpus, const struct gc_chunks *chunks)
 {
     bitstr_t ***restricted = gc_compat_restricted_cores(gpus);
-    unsigned count = gc_gpus_count(gpus);
+    unsigned count = gc_nodegpus_count(gpus);
     gres_node_state_t old;
     const char **types;
 
@@ -230,8 +197,8 @@ void gc_gpus_itemize(gres_node_state_t *gpus, const struct gc_chunks *chunks)
     xfree(types);
 }
 
-void gc_gpus_hide(gres_node_state_t *gpus, const struct gc_set *shown, bool keep_links,
-                  struct gc_hidden *hidden)
+void gc_nodegpus_hide(gres_node_state_t *gpus, const struct gc_set *shown, bool keep_links,
+                      struct gc_hidden *hidden)
 {
     *hidden = (struct gc_hidden){gpus->links_cnt, gpus->link_len, gpus->gres_cnt_found};
     for (unsigned i = 0; i < gpus->topo_cnt; i++)
@@ -244,7 +211,7 @@ void gc_gpus_hide(gres_node_state_t *gpus, const struct gc_set *shown, bool keep
     gpus->gres_cnt_found = gpus->gres_cnt_avail;
 }
 
-void gc_gpus_reveal(gres_node_state_t *gpus, const struct gc_hidden *hidden)
+void gc_nodegpus_reveal(gres_node_state_t *gpus, const struct gc_hidden *hidden)
 {
     for (unsigned i = 0; i < gpus->topo_cnt; i++)
         gpus->topo_gres_cnt_avail[i] = 1;
