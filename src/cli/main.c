@@ -5,8 +5,12 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/detect.h"
+#include "cli/suggest.h"
 
 static const struct gc_command *const commands[] = {
+    &gc_command_detect,
+    &gc_command_suggest,
     NULL,
 };
 

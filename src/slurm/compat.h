@@ -59,6 +59,60 @@ static inline int gc_compat_parse_file(s_p_hashtbl_t *table, char *path)
 #endif
 }
 
+/* Whether the controller drains a node whose GPUs have the Cores of part of a socket. */
+#define GC_CORES_COVER_SOCKETS GC_SLURM_FROM(24, 11)
+
+/*
+ * The flags that Slurm gives a GPU that it detects and a MIG instance, the flag that asks for
+ * UUIDs in a job's variables, and those that a detected GPU takes over from gres.conf.
+ */
+#ifdef GRES_CONF_AUTODETECT
+#define GC_CONF_DETECTED GRES_CONF_AUTODETECT
+#else
+#define GC_CONF_DETECTED 0
+#endif
+#if GC_SLURM_FROM(26, 5)
+#define GC_CONF_MIG (GRES_CONF_MIG | GRES_CONF_UUID)
+#elif defined(GRES_CONF_MIG)
+#define GC_CONF_MIG (GRES_CONF_MIG | GRES_CONF_GLOBAL_INDEX)
+#elif defined(GRES_CONF_GLOBAL_INDEX)
+#define GC_CONF_MIG GRES_CONF_GLOBAL_INDEX
+#else
+#define GC_CONF_MIG 0
+#endif
+#if GC_SLURM_FROM(26, 5)
+#define GC_CONF_UUID GRES_CONF_UUID
+#else
+#define GC_CONF_UUID 0
+#endif
+#if GC_SLURM_FROM(25, 11)
+#define GC_CONF_KEPT_IN_MERGE (GRES_CONF_EXPLICIT | GC_CONF_UUID)
+#else
+#define GC_CONF_KEPT_IN_MERGE 0
+#endif
+
+/* Appends a copy of `record`. */
+static inline void gc_compat_add_record(gc_list_t *list, gres_slurmd_conf_t *record)
+{
+#if GC_SLURM_FROM(23, 2)
+    add_gres_to_list(list, record);
+#else
+    add_gres_to_list(list, record->name, record->count, (int)record->cpu_cnt, record->cpus,
+                     record->cpus_bitmap, record->file, record->type_name, record->links,
+                     record->unique_id, record->config_flags);
+#endif
+}
+
+/* The steps by which Slurm's gres/gpu turns records into devices, and sends those to slurmstepd. */
+#if GC_SLURM_FROM(23, 2)
+#define gc_compat_list_devices gres_node_config_load
+#define gc_compat_pack_devices gres_send_stepd
+#else
+#define gc_compat_list_devices(records, config, devices) \
+    common_node_config_load(records, "gpu", config, devices)
+#define gc_compat_pack_devices common_send_stepd
+#endif
+
 /*
  * Whether the running Slurm would load this plugin. Up to 23.02 plugin_peek() has a fourth
  * parameter. This is how a mismatch is found, so the call must suit any release.

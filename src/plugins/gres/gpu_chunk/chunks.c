@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/gres/gpu_chunk/chunks.h"
 
+#include "common/wiring/judge.h"
+
 struct listing {
     const struct gc_nodeconf *lines;
     unsigned count;
@@ -50,6 +52,18 @@ static void warn_of_links(const struct gc_gresconf *file)
     }
 }
 
+static void warn_of_wiring(const struct gc_layout *layout, const struct gc_merged *merged)
+{
+    struct gc_notes warnings = {0};
+    struct gc_error err;
+
+    if (merged->count && gc_wiring_judge(layout, merged, &warnings, &err))
+        error("gpu_chunk: cannot compare the chunks with the wiring: %s", err.text);
+    for (unsigned i = 0; i < warnings.count; i++)
+        info("gpu_chunk: warning: %s", warnings.text[i]);
+    gc_notes_clear(&warnings);
+}
+
 static int report_layout(const struct gc_layout *layout, struct gc_report *report,
                          struct gc_error *err)
 {
@@ -67,7 +81,8 @@ static int report_layout(const struct gc_layout *layout, struct gc_report *repor
 }
 
 int gc_chunks_apply(gc_list_t *records, const struct gc_gresconf *file,
-                    const struct gc_nodeconf *lines, struct gc_report *report, struct gc_error *err)
+                    const struct gc_nodeconf *lines, const struct gc_merged *merged,
+                    struct gc_report *report, struct gc_error *err)
 {
     struct listing listing = {.lines = lines};
     struct gc_layout layout;
@@ -83,6 +98,7 @@ int gc_chunks_apply(gc_list_t *records, const struct gc_gresconf *file,
         *report = (struct gc_report){GC_REPORT_FAULT, xstrdup(err->text)};
         return 0;
     default:
+        warn_of_wiring(&layout, merged);
         rc = report_layout(&layout, report, err);
         gc_layout_clear(&layout);
         return rc;

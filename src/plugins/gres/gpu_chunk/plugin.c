@@ -102,22 +102,30 @@ const struct gc_daemon_hooks gpu_chunk_daemon_hooks = {
     .pack_report = pack_report,
 };
 
-int gres_p_node_config_load(gc_list_t *records, node_config_load_t *config)
+static void apply_chunks(gc_list_t *records, const struct gc_merged *merged)
 {
     struct gc_report latest;
     struct gc_error err;
 
-    if (gc_devices_load(records, config, load.lines ? &load.file : NULL, &err))
-        fatal("gpu_chunk: %s", err.text);
-    /* Without the preload there are no keys. For a cloud node, the select plugin reads them. */
-    if (!load.lines || !gc_nodeconf_chunked_line(load.lines))
-        return SLURM_SUCCESS;
-
-    if (gc_chunks_apply(records, &load.file, load.lines, &latest, &err))
+    if (gc_chunks_apply(records, &load.file, load.lines, merged, &latest, &err))
         fatal("gpu_chunk: node %s: %s", load.node, err.text);
     if (latest.kind == GC_REPORT_FAULT)
         error("gpu_chunk: node %s will be drained: %s", load.node, latest.text);
     set_report(latest);
     load.applied = true;
+}
+
+int gres_p_node_config_load(gc_list_t *records, node_config_load_t *config)
+{
+    struct gc_devices devices;
+    struct gc_error err;
+
+    if (gc_devices_load(&devices, records, config, load.lines ? &load.file : NULL, load.lines,
+                        &err))
+        fatal("gpu_chunk: %s", err.text);
+    /* Without the preload there are no keys. For a cloud node, the select plugin reads them. */
+    if (load.lines && gc_nodeconf_chunked_line(load.lines))
+        apply_chunks(records, &devices.merged);
+    gc_devices_clear(&devices);
     return SLURM_SUCCESS;
 }

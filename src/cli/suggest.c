@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* gpu-chunk suggest */
+#include "cli/suggest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/family.h"
+#include "cli/source.h"
+#include "common/detect/text.h"
+#include "common/wiring/search.h"
+
+enum {
+    MAX_NODES_TEXT = 4096,
+    MAX_DRAWN_DEVICES = 16,
+};
+
+/* What a line begins with: any NodeName. Its comment form has "#   " in front. */
+struct prefix {
+    char comment[MAX_NODES_TEXT + sizeof("#   NodeName= ")];
+    const char *line;
+};
+
+static void explain_size(const struct gc_wiring *wiring, const uint16_t *order, unsigned size)
+{
+    static const char *const shared[] = {
+        [GC_NEAR_NUMA] = "on one NUMA node",
+        [GC_NEAR_HOST_BRIDGE] = "under one host bridge",
+        [GC_NEAR_OUTER_SWITCH] = "under one PCIe switch",
+        [GC_NEAR_INNER_SWITCH] = "under one PCIe switch",
+        [GC_NEAR_PACKAGE] = "in one package",
+    };
+    unsigned width = GC_MAX_LINKS, linked = 0, chunks = wiring->count / size;
+    enum gc_nearness nearness = GC_NEAR_PACKAGE;
+
+    printf("# Size %u:", size);
+    for (unsigned first = 0; first < wiring->count; first += size) {
+        struct gc_bond bond = gc_wiring_bond(wiring, order + first, size);
+
+        linked += bond.width > 0;
+        width = bond.width && bond.width < width ? bond.width : width;
+        nearness = bond.nearness < nearness ? bond.nearness : nearness;
+        if (wiring->count <= MAX_DRAWN_DEVICES) {
+            fputs(" {", stdout);
+            gc_numbers_print(stdout, order + first, size, ',');
+            putchar('}');
+        }
+    }
+    if (wiring->count > MAX_DRAWN_DEVICES)
+        printf(" %u chunks", chunks);
+    if (!linked)
+        fputs(", not joined by links", stdout);
+    else if (linked < chunks)
+        printf(", %u of them", linked);
+    if (linked)
+        printf("%s joined by %u link%s or more", linked < chunks ? "" : ", each", width,
+               width > 1 ? "s" : "");
+    printf("%s%s.\n", nearness ? ", each " : "", nearness ? shared[nearness] : "");
+}
+
+/* Names the sizes that would nest among those taken. */
+static void explain_gaps(const struct gc_numbers *sizes)
+{
+    struct gc_numbers gaps = {0};
+
+    for (unsigned i = 1; i < sizes->count; i++)
+        for (unsigned size = 2 * sizes->value[i - 1]; size < sizes->value[i];
+             size += sizes->value[i - 1])
+            if (sizes->value[i] % size == 0)
+                gaps.value[gaps.count++] = (uint16_t)size;
+    if (!gaps.count)
+        return;
+    fputs("# Chunks of ", stdout);
+    gc_numbers_print(stdout, gaps.value, gaps.count, ',');
+    puts(" are left out: they would cut across packages or links.");
+}
+
+static void explain(const struct gc_family *family, const struct gc_wiring *wiring,
+                    const struct gc_suggestion *suggestion)
+{
+    const struct gc_numbers *sizes = &suggestion->sizes;
+
+    printf("\n# In slurm.conf: Gres=gpu:%s%s%u\n", family->type, *family->type ? ":" : "",
+           family->count);
+    for (unsigned i = 1; i + 1 < sizes->count; i++)
+        explain_size(wiring, suggestion->order.value, sizes->value[i]);
+    explain_gaps(sizes);
+    if (sizes->count <= 2)
+        puts("# A job gets one GPU or all of them, so the order does not matter.");
+    else if (suggestion->reordered)
+        puts("# The default order gives worse chunks. Numbers count the files below from 0.");
+    else if (family->count <= GC_EXACT_DEVICES)
+        puts("# No order is better than the default, so there is no ChunkOrder.");
+    else
+        puts("# No better order than the default was found, so there is no ChunkOrder.");
+}
+
+static int suggest_for(const struct gc_gpus *gpus, const struct gc_family *family, bool explained,
+                       struct gc_suggestion *suggestion, struct gc_error *err)
+{
+    struct gc_wiring *wiring = gc_wiring_create(gpus, family->member, family->count);
+    int rc;
+
+    if (!wiring) {
+        gc_fail(err, "out of memory");
+        return -1;
+    }
+    rc = gc_suggest(suggestion, wiring, err);
+    if (!rc && explained)
+        explain(family, wiring, suggestion);
+    free(wiring);
+    return rc;
+}
+
+static int print_family(const struct gc_gpus *gpus, const struct gc_family *family,
+                        const struct prefix *prefix, struct gc_error *err)
+{
+    struct gc_suggestion all, fewer;
+    struct gc_family regular = *family;
+
+    if (suggest_for(gpus, family, true, &all, err))
+        return -1;
+    gc_family_print(family, prefix->line, &all);
+    if (!all.uneven)
+        return 0;
+    regular.count = 0;
+    GC_SET_EACH (device, &all.regular)
+        regular.member[regular.count++] = family->member[device];
+    if (suggest_for(gpus, &regular, false, &fewer, err))
+        return -1;
+    if (fewer.sizes.count > all.sizes.count) {
+        printf(
+            "# The GPUs form groups of unequal size. Without the odd %u, and with a count of %u\n"
+            "# in slurm.conf and ConstrainDevices=yes in cgroup.conf, there are more sizes:\n",
+            family->count - regular.count, regular.count);
+        gc_family_print(&regular, prefix->comment, &fewer);
+    }
+    return 0;
+}
+
+static void print_head(const struct gc_gpus *gpus, const struct prefix *prefix)
+{
+    enum gc_vendor vendor = gpus->gpu[0].vendor;
+
+    printf("# gres.conf for %u GPU%s, from gpu-chunk suggest.\n", gpus->count,
+           gpus->count > 1 ? "s" : "");
+    if (gpus->source == GC_SOURCE_TOPO)
+        puts("# The matrix does not give the device files. Keep AutoDetect, which puts them in\n"
+             "# its order whatever their minors are.");
+    if (vendor != gpus->gpu[gpus->count - 1].vendor)
+        puts("# AutoDetect takes one vendor and this node has two, so it stays off.");
+    else if (vendor != GC_VENDOR_UNKNOWN)
+        printf("%sAutoDetect=%s\n", prefix->line, vendor == GC_VENDOR_AMD ? "rsmi" : "nvml");
+}
+
+static int print_all(const struct gc_gpus *gpus, const char *nodes, struct gc_error *err)
+{
+    struct gc_family family;
+    struct prefix prefix;
+    struct gc_set left;
+
+    if (!gpus->count)
+        return gc_fail(err,
+                       "no GPUs found; run this on a GPU node, or see --help for other sources");
+    for (unsigned i = 0; i < gpus->count; i++)
+        if (!gc_family_can_name(gpus->gpu[i].file))
+            return gc_fail(err, "GPU %u has a file that gres.conf cannot name: %s", i,
+                           gpus->gpu[i].file ? gpus->gpu[i].file : "(null)");
+    snprintf(prefix.comment, sizeof(prefix.comment), "#   %s%s%s", nodes ? "NodeName=" : "",
+             nodes ? nodes : "", nodes ? " " : "");
+    prefix.line = prefix.comment + strlen("#   ");
+    print_head(gpus, &prefix);
+    for (gc_set_fill(&left, gpus->count); gc_set_count(&left);) {
+        gc_family_take(&family, gpus, &left);
+        if (print_family(gpus, &family, &prefix, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int help(void)
+{
+    fputs("Usage: gpu-chunk suggest [OPTION]...\n"
+          "Print gres.conf lines whose chunks are the best-connected groups of GPUs.\n"
+          "\n" GC_SOURCE_HELP GC_TOPO_HELP
+          "  -N, --nodes NODES     begin each line with NodeName=NODES\n"
+          "  -h, --help            show this help\n",
+          stdout);
+    return GC_EXIT_OK;
+}
+
+static bool is_node_list(const char *nodes)
+{
+    return *nodes && strlen(nodes) <= MAX_NODES_TEXT && gc_text_printable(nodes) &&
+           !strpbrk(nodes, " \"#\\=");
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"nodes", required_argument, NULL, 'N'},
+        {"help", no_argument, NULL, 'h'},
+        GC_SOURCE_OPTIONS,
+        GC_TOPO_OPTION,
+        {0},
+    };
+    struct gc_cli_source source = {0};
+    const char *nodes = NULL, *problem;
+    struct gc_error err;
+    struct gc_gpus gpus;
+    int option, status;
+
+    while ((option = getopt_long(argc, argv, "hN:", options, NULL)) != -1) {
+        if (option == 'h')
+            return help();
+        if (option == 'N')
+            nodes = optarg;
+        else if (!gc_cli_source_option(&source, option))
+            return gc_cli_misuse(argv[0], NULL);
+    }
+    problem = gc_cli_source_misuse(&source, argc);
+    if (nodes && !is_node_list(nodes))
+        problem = "--nodes takes a list of nodes, such as gpu[01-16]";
+    if (problem)
+        return gc_cli_misuse(argv[0], problem);
+    status = gc_cli_source_read(&source, &gpus);
+    if (!status && print_all(&gpus, nodes, &err))
+        status = gc_cli_fail(&err);
+    gc_gpus_clear(&gpus);
+    return status;
+}
+
+const struct gc_command gc_command_suggest = {"suggest",
+                                              "print gres.conf lines that fit the wiring", run};

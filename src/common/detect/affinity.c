@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where each GPU sits in the machine, from hwloc. */
+#include <hwloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/detect/backends.h"
+#include "common/detect/cores.h"
+#include "common/detect/text.h"
+
+/* What "lstopo --whole-io" saved on the machine that a root stands for. */
+#define SAVED_TOPOLOGY "%s/hwloc.xml"
+
+/* A root port, and the two ports of the first switch. */
+enum {
+    DEPTH_OF_OUTER_SWITCH = 3
+};
+
+char *gc_pci_attribute(const struct gc_gpu *gpu, const char *root, const char *name)
+{
+    char path[PATH_MAX], address[GC_PCI_TEXT];
+    struct gc_error unused;
+
+    gc_pci_format(&gpu->pci, address);
+    gc_text_path(path, "%s/sys/bus/pci/devices/%s/%s", root, address, name);
+    return gc_text_read(path, GC_MAX_DRIVER_FILE, &unused);
+}
+
+/* Leaves `*topology` NULL for a root that has none: this machine's would be wrong for it. */
+static int load(hwloc_topology_t *topology, const char *root, struct gc_error *err)
+{
+    char path[PATH_MAX];
+    bool saved = *root && !access(gc_text_path(path, SAVED_TOPOLOGY, root), F_OK);
+
+    *topology = NULL;
+    if (*root && !saved && !getenv("HWLOC_XMLFILE") && !getenv("HWLOC_FSROOT"))
+        return 0;
+    if (hwloc_topology_init(topology))
+        return gc_fail(err, "cannot start hwloc: %m");
+    /* slurmd counts the CPUs outside its cgroup too. */
+    hwloc_topology_set_flags(*topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
+    hwloc_topology_set_io_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if (!(saved && hwloc_topology_set_xml(*topology, path)) && !hwloc_topology_load(*topology))
+        return 0;
+    gc_fail(err, "hwloc cannot read %s: %m", saved ? path : "the machine's topology");
+    hwloc_topology_destroy(*topology);
+    return -1;
+}
+
+static int place_by_hwloc(struct gc_gpu *gpu, hwloc_topology_t topology, hwloc_obj_t device,
+                          struct gc_error *err)
+{
+    hwloc_obj_t home = hwloc_get_non_io_ancestor_obj(topology, device);
+    hwloc_bitmap_t cores = hwloc_bitmap_alloc();
+    hwloc_obj_t core = NULL;
+    int rc = 0;
+
+    if (!cores)
+        return gc_fail(err, "out of memory");
+    if (home->parent || hwloc_bitmap_weight(home->nodeset) == 1)
+        gpu->numa = hwloc_bitmap_first(home->nodeset);
+    while ((core = hwloc_get_next_obj_covering_cpuset_by_type(topology, home->cpuset,
+                                                              HWLOC_OBJ_CORE, core)))
+        hwloc_bitmap_set(cores, core->logical_index);
+    if (!hwloc_bitmap_iszero(cores) && (hwloc_bitmap_list_asprintf(&gpu->cpus, home->cpuset) < 0 ||
+                                        hwloc_bitmap_list_asprintf(&gpu->cores, cores) < 0))
+        rc = gc_fail(err, "out of memory");
+    hwloc_bitmap_free(cores);
+    return rc;
+}
+
+/* hwloc does not hold the 32-bit PCI domains of some cloud machines. */
+static int place_by_sysfs(struct gc_gpu *gpu, const char *root, struct gc_error *err)
+{
+    char *cpus = gc_pci_attribute(gpu, root, "local_cpulist");
+    char *numa = gc_pci_attribute(gpu, root, "numa_node");
+    uint64_t number;
+    int rc = 0;
+
+    if (numa && gc_text_number(gc_text_trim(numa), INT_MAX, &number))
+        gpu->numa = (int)number;
+    if (cpus && gc_cores_extent(gc_text_trim(cpus)) > 0)
+        rc = gc_gpu_copy(&gpu->cpus, gc_text_trim(cpus), err);
+    free(cpus);
+    free(numa);
+    return rc;
+}
+
+static enum gc_nearness shared_bridge(hwloc_obj_t a, hwloc_obj_t b)
+{
+    unsigned depth = 0;
+
+    /* Counts the bridges that lie above both. The topmost is the host bridge. */
+    for (hwloc_obj_t above_a = a->parent; above_a->type == HWLOC_OBJ_BRIDGE;
+         above_a = above_a->parent)
+        for (hwloc_obj_t above_b = b->parent; above_b; above_b = above_b->parent)
+            depth += above_a == above_b;
+    if (depth <= 1)
+        return depth ? GC_NEAR_HOST_BRIDGE : GC_NEAR_NOTHING;
+    return depth - 1 <= DEPTH_OF_OUTER_SWITCH ? GC_NEAR_OUTER_SWITCH : GC_NEAR_INNER_SWITCH;
+}
+
+int gc_affinity_read(struct gc_gpus *gpus, const char *root, struct gc_error *err)
+{
+    hwloc_obj_t devices[GC_MAX_DEVICES] = {0};
+    hwloc_topology_t topology;
+    int rc = 0;
+
+    if (load(&topology, root, err))
+        return -1;
+    for (unsigned i = 0; i < gpus->count && !rc; i++) {
+        struct gc_gpu *gpu = &gpus->gpu[i];
+
+        if (topology)
+            devices[i] = hwloc_get_pcidev_by_busid(topology, gpu->pci.domain, gpu->pci.bus,
+                                                   gpu->pci.device, gpu->pci.function);
+        if (!devices[i]) {
+            rc = place_by_sysfs(gpu, root, err);
+            continue;
+        }
+        rc = place_by_hwloc(gpu, topology, devices[i], err);
+        for (unsigned other = 0; other < i; other++)
+            if (devices[other])
+                gc_gpus_near(gpus, i, other, shared_bridge(devices[i], devices[other]));
+    }
+    if (topology)
+        hwloc_topology_destroy(topology);
+    return rc;
+}

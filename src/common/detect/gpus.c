@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/detect/gpus.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct gc_gpu *gc_gpus_add(struct gc_gpus *gpus, struct gc_error *err)
+{
+    struct gc_gpu *gpu = gpus->gpu;
+
+    if (gpus->count == GC_MAX_DEVICES) {
+        gc_fail(err, "there are more GPUs than the limit of %d", GC_MAX_DEVICES);
+        return NULL;
+    }
+    /* The room doubles whenever the count is a power of two. */
+    if (!(gpus->count & (gpus->count - 1)))
+        gpu = reallocarray(gpu, gpus->count ? 2 * gpus->count : 1, sizeof(*gpu));
+    if (!gpu) {
+        gc_fail(err, "out of memory");
+        return NULL;
+    }
+    gpus->gpu = gpu;
+    gpu += gpus->count++;
+    *gpu = (struct gc_gpu){.numa = -1, .partition = -1, .fake.rank = -1};
+    return gpu;
+}
+
+void gc_gpus_clear(struct gc_gpus *gpus)
+{
+    for (unsigned i = 0; i < gpus->count; i++) {
+        struct gc_gpu *gpu = &gpus->gpu[i];
+
+        free(gpu->file);
+        free(gpu->type);
+        free(gpu->uuid);
+        free(gpu->cpus);
+        free(gpu->cores);
+        free(gpu->fake.links);
+        free(gpu->fake.flags);
+    }
+    free(gpus->gpu);
+    gc_notes_clear(&gpus->notes);
+    *gpus = (struct gc_gpus){0};
+}
+
+const struct gc_gpu *gc_gpus_find(const struct gc_gpus *gpus, const char *file)
+{
+    for (unsigned i = 0; i < gpus->count; i++)
+        if (gpus->gpu[i].file && !strcmp(gpus->gpu[i].file, file))
+            return &gpus->gpu[i];
+    return NULL;
+}
+
+void gc_gpus_link(struct gc_gpus *gpus, unsigned a, unsigned b, uint64_t links)
+{
+    if (a != b && links > gpus->gpu[a].links[b])
+        gpus->gpu[a].links[b] = gpus->gpu[b].links[a] = links < GC_MAX_LINKS ? links : GC_MAX_LINKS;
+}
+
+void gc_gpus_near(struct gc_gpus *gpus, unsigned a, unsigned b, enum gc_nearness nearness)
+{
+    if (a != b && nearness > gpus->gpu[a].nearness[b])
+        gpus->gpu[a].nearness[b] = gpus->gpu[b].nearness[a] = nearness;
+}
+
+static enum gc_nearness own_nearness(const struct gc_gpu *a, const struct gc_gpu *b)
+{
+    if (a->pci.known && b->pci.known && !gc_pci_compare(&a->pci, &b->pci))
+        return GC_NEAR_PACKAGE;
+    if (a->numa >= 0 && b->numa >= 0)
+        return a->numa == b->numa ? GC_NEAR_NUMA : GC_NEAR_NOTHING;
+    return a->cpus && b->cpus && !strcmp(a->cpus, b->cpus) ? GC_NEAR_NUMA : GC_NEAR_NOTHING;
+}
+
+void gc_gpus_relate(struct gc_gpus *gpus)
+{
+    for (unsigned a = 0; a < gpus->count; a++)
+        for (unsigned b = 0; b < a; b++)
+            gc_gpus_near(gpus, a, b, own_nearness(&gpus->gpu[a], &gpus->gpu[b]));
+}
+
+int gc_gpu_set(char **field, struct gc_error *err, const char *format, ...)
+{
+    va_list args;
+    char *text;
+    int length;
+
+    va_start(args, format);
+    length = vasprintf(&text, format, args);
+    va_end(args);
+    if (length < 0)
+        return gc_fail(err, "out of memory");
+    free(*field);
+    *field = text;
+    return 0;
+}
+
+int gc_gpu_copy(char **field, const char *text, struct gc_error *err)
+{
+    return text ? gc_gpu_set(field, err, "%s", text) : 0;
+}
+
+int gc_gpu_name(struct gc_gpu *gpu, const char *name, struct gc_error *err)
+{
+    if (gc_gpu_copy(&gpu->type, name, err))
+        return -1;
+    for (char *c = gpu->type; *c; c++) {
+        if (*c <= ' ' || *c > '~')
+            *c = '_';
+        else if (*c >= 'A' && *c <= 'Z')
+            *c += 'a' - 'A';
+    }
+    return 0;
+}
+
+int gc_file_compare(const char *a, const char *b)
+{
+    return a && b ? strverscmp(a, b) : !a - !b;
+}
+
+static uint64_t pci_key(const struct gc_pci *pci)
+{
+    return (uint64_t)pci->domain << 24 | (unsigned)(pci->bus << 16 | pci->device << 8) |
+           pci->function;
+}
+
+int gc_pci_compare(const struct gc_pci *a, const struct gc_pci *b)
+{
+    return (pci_key(a) > pci_key(b)) - (pci_key(a) < pci_key(b));
+}
+
+const char *gc_pci_format(const struct gc_pci *pci, char text[static GC_PCI_TEXT])
+{
+    snprintf(text, GC_PCI_TEXT, "%04x:%02x:%02x.%x", pci->domain, pci->bus, pci->device,
+             pci->function);
+    return pci->known ? text : NULL;
+}
+
+void gc_notes_add(struct gc_notes *notes, const char *format, ...)
+{
+    char **texts = reallocarray(notes->text, notes->count + 1, sizeof(*texts));
+    va_list args;
+
+    if (!texts)
+        return;
+    notes->text = texts;
+    va_start(args, format);
+    if (vasprintf(&texts[notes->count], format, args) >= 0)
+        notes->count++;
+    va_end(args);
+}
+
+void gc_notes_clear(struct gc_notes *notes)
+{
+    while (notes->count)
+        free(notes->text[--notes->count]);
+    free(notes->text);
+    notes->text = NULL;
+}
