@@ -30,3 +30,4 @@ include src/plugins/job_submit/gpu_chunk/Makefile.inc
 include src/cli/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/shims/Makefile.inc
+include bench/Makefile.inc

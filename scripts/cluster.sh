@@ -291,6 +291,10 @@ cluster_destroy() {
     unset CLUSTER
 }
 
+job_has_left() {
+    [[ -z $(squeue -h -j "$1" 2>/dev/null) ]]
+}
+
 # job_gpus ID: where a job's GPUs are, as in "n1:0,1 n2:4,5".
 job_gpus() {
     local line indexes node placed=()

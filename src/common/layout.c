@@ -242,6 +242,14 @@ char *gc_layout_format(const struct gc_layout *layout, bool brief)
     return text;
 }
 
+const char *gc_layout_unlabel(const char *text)
+{
+    /* Text with a blank has been added to by an admin, and so is theirs. */
+    if (!text || strncmp(text, GC_LAYOUT_LABEL, strlen(GC_LAYOUT_LABEL)) != 0 || strchr(text, ' '))
+        return NULL;
+    return text + strlen(GC_LAYOUT_LABEL);
+}
+
 unsigned gc_layout_extent(const struct gc_layout *layout)
 {
     unsigned extent = 0;

@@ -63,6 +63,9 @@ char *gc_layout_format(const struct gc_layout *layout, bool brief);
 bool gc_layout_follows_gres(const struct gc_layout *layout, const char *gres);
 int gc_layout_place_by_gres(struct gc_layout *layout, const char *gres, struct gc_error *err);
 
+/* The layout in a Comment or Extra, or NULL if it is NULL or an admin's. */
+const char *gc_layout_unlabel(const char *text);
+
 /* One more than the highest index on the node that the layout names. */
 unsigned gc_layout_extent(const struct gc_layout *layout);
 

@@ -35,6 +35,10 @@
 #include "src/common/gres.h"
 #endif
 
+/* A program that loads the select plugin through Slurm's public library lacks these. */
+#pragma weak node_record_count
+#pragma weak node_record_table_ptr
+
 /* Slurm renamed its own typedefs for these. */
 typedef struct xlist gc_list_t;
 typedef struct hostlist gc_hostlist_t;

@@ -28,8 +28,6 @@
 #pragma weak job_list
 #pragma weak last_job_update
 #pragma weak last_node_update
-#pragma weak node_record_count
-#pragma weak node_record_table_ptr
 
 /* The last parameters of select_p_job_test(). */
 #if GC_SLURM_FROM(24, 11)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/nodeconf.h"
 
+#include "slurm/gpustate.h"
+
 struct entry {
     const struct gc_line *line;
     struct gc_settings *settings; /* NULL if the line has no keys */
@@ -118,33 +120,108 @@ const struct gc_settings *gc_nodeconf_settings(const struct gc_nodeconf *conf, c
     return NULL;
 }
 
-/* Appends up to `wanted` GPUs. Where slurm.conf gives no Type, Slurm takes the lines of any. */
-static unsigned list_gpus(const struct gc_nodeconf *conf, const char *type, uint64_t wanted,
-                          struct gc_listed_gpu *gpus, unsigned count)
+/* Where slurm.conf gives no Type, Slurm takes the lines of any. */
+static void walk_type(const struct gc_nodeconf *conf, const char *type, uint64_t configured,
+                      gc_nodeconf_visit *visit, void *arg)
 {
-    for (size_t i = 0; i < conf->count; i++) {
-        const struct entry *entry = &conf->entries[i];
-        int devices = entry->files ? hostlist_count(entry->files) : 1;
+    unsigned left = (unsigned)MIN(configured, GC_MAX_DEVICES + 1);
+
+    for (const struct entry *entry = conf->entries; left && entry < conf->entries + conf->count; entry++) {
+        unsigned count = MIN(entry->files ? (unsigned)hostlist_count(entry->files) : 1, left);
 
         if (type && xstrcasecmp(entry->line->type, type))
             continue;
-        for (; devices > 0 && wanted && count <= GC_MAX_DEVICES; devices--, wanted--)
-            gpus[count++] = (struct gc_listed_gpu){type, entry->settings};
+        visit(entry->line, type, count, arg);
+        left -= count;
     }
-    return count;
+    if (left)
+        visit(NULL, type, left, arg);
+}
+
+void gc_nodeconf_walk(const struct gc_nodeconf *conf, const gres_node_state_t *configured,
+                      gc_nodeconf_visit *visit, void *arg)
+{
+    if (!configured->type_cnt)
+        walk_type(conf, NULL, gc_gpustate_configured(configured, NULL), visit, arg);
+    for (unsigned i = 0; i < configured->type_cnt; i++)
+        walk_type(conf, configured->type_name[i], configured->type_cnt_avail[i], visit, arg);
+}
+
+struct prediction {
+    const struct gc_nodeconf *conf;
+    unsigned count;
+    struct gc_listed_gpu gpus[GC_MAX_DEVICES + 1];
+};
+
+static void predict_gpus(const struct gc_line *line, const char *type, unsigned count, void *arg)
+{
+    struct prediction *prediction = arg;
+    const struct entry *entry = prediction->conf->entries;
+
+    while (line && entry->line != line)
+        entry++;
+    for (; line && count && prediction->count < ARRAY_SIZE(prediction->gpus); count--)
+        prediction->gpus[prediction->count++] = (struct gc_listed_gpu){type, entry->settings};
 }
 
 enum gc_layout_result gc_nodeconf_predict(const struct gc_nodeconf *conf,
                                           const gres_node_state_t *configured,
                                           struct gc_layout *layout, struct gc_error *err)
 {
-    struct gc_listed_gpu gpus[GC_MAX_DEVICES + 1];
-    unsigned count = 0;
+    struct prediction prediction;
 
-    if (!configured->type_cnt)
-        count = list_gpus(conf, NULL, configured->gres_cnt_config, gpus, count);
-    for (unsigned i = 0; i < configured->type_cnt; i++)
-        count =
-            list_gpus(conf, configured->type_name[i], configured->type_cnt_avail[i], gpus, count);
-    return gc_layout_build(layout, gpus, count, err);
+    prediction.conf = conf;
+    prediction.count = 0;
+    gc_nodeconf_walk(conf, configured, predict_gpus, &prediction);
+    return gc_layout_build(layout, prediction.gpus, prediction.count, err);
+}
+
+bool gc_line_ignores_links(const struct gc_line *line, struct gc_error *warning)
+{
+    return line->sizes && line->links &&
+           gc_fail(warning,
+                   "Ignoring Links for Name=gpu Type=%s, ChunkSizes takes precedence; take Links "
+                   "out of gres.conf line \"%s\"",
+                   line->type ? line->type : "(null)", line->text);
+}
+
+static void give_line(struct gc_node_lines *node, struct gc_line *line)
+{
+    xrecalloc(node->lines, node->count + 1, sizeof(*node->lines));
+    node->lines[node->count++] = line;
+}
+
+static void deal_line(struct gc_node_lines *nodes, struct gc_line *line)
+{
+    gc_hostlist_t *hosts = line->nodes ? hostlist_create(line->nodes) : NULL;
+    char *name;
+
+    for (int i = 0; !line->nodes && i < node_record_count; i++)
+        give_line(&nodes[i], line);
+    if (!hosts)
+        return;
+    while ((name = hostlist_shift(hosts))) {
+        const node_record_t *node = find_node_record2(name);
+
+        if (node)
+            give_line(&nodes[node->index], line);
+        free(name);
+    }
+    hostlist_destroy(hosts);
+}
+
+struct gc_node_lines *gc_node_lines_deal(const struct gc_gresconf *file)
+{
+    struct gc_node_lines *nodes = xcalloc((size_t)node_record_count + 1, sizeof(*nodes));
+
+    for (size_t i = 0; i < file->count; i++)
+        deal_line(nodes, file->lines[i]);
+    return nodes;
+}
+
+void gc_node_lines_destroy(struct gc_node_lines *nodes)
+{
+    for (int i = 0; i < node_record_count; i++)
+        xfree(nodes[i].lines);
+    xfree(nodes);
 }

@@ -7,6 +7,18 @@
 
 struct gc_nodeconf;
 
+struct gc_node_lines {
+    size_t count;
+    struct gc_line **lines;
+};
+
+/* Returns the lines of each node in Slurm's table, by its index, in one pass over the file. */
+struct gc_node_lines *gc_node_lines_deal(const struct gc_gresconf *file);
+void gc_node_lines_destroy(struct gc_node_lines *nodes);
+
+/* If so, sets the warning. */
+bool gc_line_ignores_links(const struct gc_line *line, struct gc_error *warning);
+
 /*
  * Checks all that the lines alone can show; NULL if they are wrong. The lines must outlive the
  * result.
@@ -23,6 +35,14 @@ bool gc_nodeconf_lists_gpus(const struct gc_nodeconf *conf);
 
 /* The settings of the line that names this file, or these MultipleFiles; NULL if it has none. */
 const struct gc_settings *gc_nodeconf_settings(const struct gc_nodeconf *conf, const char *file);
+
+/* Some GPUs that have this Type in slurm.conf, from one line, or with NULL from no line. */
+typedef void gc_nodeconf_visit(const struct gc_line *line, const char *type, unsigned count,
+                               void *arg);
+
+/* Visits the GPUs that slurm.conf gives the node, in the order of Slurm's merge with gres.conf. */
+void gc_nodeconf_walk(const struct gc_nodeconf *conf, const gres_node_state_t *configured,
+                      gc_nodeconf_visit *visit, void *arg);
 
 /*
  * The layout that slurmd would arrive at with no detection, where slurm.conf gives the node the

@@ -89,10 +89,6 @@ start() {
     wait_until job_is "$JOB" 'RUNNING|CONFIGURING'
 }
 
-job_has_left() {
-    [[ -z $(squeue -h -j "$1") ]]
-}
-
 finish() {
     local job
     scancel "$@"

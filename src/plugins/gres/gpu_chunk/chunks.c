@@ -42,14 +42,11 @@ static int list_record(void *item, void *arg)
 
 static void warn_of_links(const struct gc_gresconf *file)
 {
-    for (size_t i = 0; i < file->count; i++) {
-        const struct gc_line *line = file->lines[i];
+    struct gc_error warning;
 
-        if (line->sizes && line->links)
-            info("gpu_chunk: warning: Ignoring Links for Name=gpu Type=%s, ChunkSizes takes "
-                 "precedence; take Links out of gres.conf line \"%s\"",
-                 line->type ? line->type : "(null)", line->text);
-    }
+    for (size_t i = 0; i < file->count; i++)
+        if (gc_line_ignores_links(file->lines[i], &warning))
+            info("gpu_chunk: warning: %s", warning.text);
 }
 
 static void warn_of_wiring(const struct gc_layout *layout, const struct gc_merged *merged)

@@ -4,44 +4,10 @@
 #include "plugins/select/gpu_chunk/nodegpus.h"
 #include "slurm/nodeconf.h"
 
-struct node_lines {
-    bool wanted;
-    size_t count;
-    struct gc_line **lines;
-};
-
 static bool wants_prediction(const node_record_t *node)
 {
     return gc_node_has_gpus(node) &&
            (gc_roster_get(node)->origin != GC_REPORTED || gc_node_is_asleep(node));
-}
-
-static void give_line(struct node_lines *node, struct gc_line *line)
-{
-    if (!node->wanted)
-        return;
-    xrecalloc(node->lines, node->count + 1, sizeof(*node->lines));
-    node->lines[node->count++] = line;
-}
-
-/* One pass over the lines, where asking each node about each line would take their product. */
-static void deal_line(struct node_lines *nodes, struct gc_line *line)
-{
-    gc_hostlist_t *hosts = line->nodes ? hostlist_create(line->nodes) : NULL;
-    char *name;
-
-    for (int i = 0; !line->nodes && i < node_record_count; i++)
-        give_line(&nodes[i], line);
-    if (!hosts)
-        return;
-    while ((name = hostlist_shift(hosts))) {
-        const node_record_t *node = find_node_record2(name);
-
-        if (node)
-            give_line(&nodes[node->index], line);
-        free(name);
-    }
-    hostlist_destroy(hosts);
 }
 
 static int predict_chunks(const node_record_t *node, const struct gc_nodeconf *conf,
@@ -89,7 +55,7 @@ static bool shows_no_chunks(const node_record_t *node, const struct gc_nodeconf 
     }
 }
 
-static bool predict(node_record_t *node, const struct node_lines *lines)
+static bool predict(node_record_t *node, const struct gc_node_lines *lines)
 {
     struct gc_chunks *chunks = NULL;
     struct gc_error err;
@@ -108,26 +74,26 @@ static bool predict(node_record_t *node, const struct node_lines *lines)
 
 bool gc_predict_layouts(void)
 {
-    struct node_lines *nodes = xcalloc((size_t)node_record_count + 1, sizeof(*nodes));
-    struct gc_gresconf file = {0};
-    bool any = false, changed = false;
+    struct gc_node_lines *lines;
+    struct gc_gresconf file;
     struct gc_error err;
+    bool changed = false;
+    int index = 0;
 
-    for (int i = 0; i < node_record_count; i++)
-        any |= nodes[i].wanted = wants_prediction(node_record_table_ptr[i]);
-    if (any && gc_gresconf_read(&file, GC_LINES_ALL, NULL, &err)) {
+    while (index < node_record_count && !wants_prediction(node_record_table_ptr[index]))
+        index++;
+    if (index == node_record_count)
+        return false;
+    if (gc_gresconf_read(&file, GC_LINES_ALL, NULL, &err)) {
         error("gpu_chunk: %s; until then no job gets the GPUs of a node that has never registered",
               err.text);
-        any = false;
-    }
-    for (size_t i = 0; any && i < file.count; i++)
-        deal_line(nodes, file.lines[i]);
-    for (int i = 0; any && i < node_record_count; i++) {
-        if (nodes[i].wanted)
-            changed |= predict(node_record_table_ptr[i], &nodes[i]);
-        xfree(nodes[i].lines);
+    } else {
+        lines = gc_node_lines_deal(&file);
+        for (; index < node_record_count; index++)
+            if (wants_prediction(node_record_table_ptr[index]))
+                changed |= predict(node_record_table_ptr[index], &lines[index]);
+        gc_node_lines_destroy(lines);
     }
     gc_gresconf_clear(&file);
-    xfree(nodes);
     return changed;
 }

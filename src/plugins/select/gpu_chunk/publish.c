@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/publish.h"
 
-/* Text with a blank has been added to by an admin, and so is theirs. */
-static bool is_ours(const char *text)
-{
-    return text && !strncmp(text, GC_LAYOUT_LABEL, strlen(GC_LAYOUT_LABEL)) && !strchr(text, ' ');
-}
-
 static bool fill(char **field, const node_record_t *node, const struct gc_chunks *chunks)
 {
     const char *gres = node->gres ? node->gres : node->config_ptr->gres;
@@ -25,7 +19,7 @@ static bool fill(char **field, const node_record_t *node, const struct gc_chunks
 
 static void show(node_record_t *node, const struct gc_chunks *chunks)
 {
-    if (!chunks || is_ours(node->comment) || is_ours(node->extra) ||
+    if (!chunks || gc_layout_unlabel(node->comment) || gc_layout_unlabel(node->extra) ||
         fill(&node->comment, node, chunks))
         return;
     /* With this setting Slurm reads Extra as JSON. */
@@ -39,7 +33,7 @@ void gc_publish(node_record_t *node)
     char **fields[] = {&node->comment, &node->extra};
 
     for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-        if (is_ours(*fields[i]) || (chunks && *fields[i] && !**fields[i]))
+        if (gc_layout_unlabel(*fields[i]) || (chunks && *fields[i] && !**fields[i]))
             xfree(*fields[i]);
     show(node, chunks);
     last_node_update = time(NULL);

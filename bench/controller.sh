@@ -1,0 +1,186 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# What scheduling costs the controller, on $NODES cloud nodes with no slurmd.
+
+GROUP=50
+
+node_range() {
+    printf 'c[%05d-%05d]' "$1" "$2"
+}
+
+bench_configure() {
+    local keys=ChunkSizes=1,2,4,8
+    [[ ${CLUSTER_PLAIN:-} ]] && keys=''
+    cluster_create
+    cd "$CLUSTER" || return
+    cluster_set MaxJobCount=200000 MaxArraySize=20001 MinJobAge=2 MessageTimeout=100 \
+        SlurmctldDebug=error "$@" \
+        "SchedulerParameters=$(tr -d ' \n' <<<'batch_sched_delay=0,sched_min_interval=0,
+            default_queue_depth=100000,max_sched_time=50,bf_interval=10,bf_max_job_test=1000,
+            bf_max_job_array_resv=1000,bf_max_time=3000,bf_yield_interval=10000000,bf_window=10080,
+            bf_yield_sleep=1,bf_continue')"
+    cluster_sleeping_nodes "$(node_range 1 "$NODES")" Gres=gpu:a100:8 CoresPerSocket=32 RealMemory=512000
+    cluster_gres "Name=gpu Type=a100 File=@[0-3] Cores=0-31 $keys" \
+        "Name=gpu Type=a100 File=@[4-7] Cores=32-63 $keys"
+    printf '#!/bin/sh\n' >job.sh
+}
+
+bench_cluster() {
+    bench_configure "$@"
+    cluster_start_controller
+}
+
+controller_cpu() {
+    "$GC_BUILD/bench/cputime" "$(<"$CLUSTER/run/slurmctld.pid")"
+}
+
+# sample COUNT SEED FEWEST MOST: "gpus minutes" of jobs drawn from those of the traces in that range.
+sample() {
+    trace_jobs "$TRACES"/*.csv | awk -v count="$1" -v seed="$2" -v fewest="$3" -v most="$4" '
+        $3 >= fewest && $3 <= most { gpus[++n] = $3; minutes[n] = 60 + int($2 / 60) % 4320 }
+        END {
+            for (; count; count--) {
+                seed = (seed * 48271 + 1) % 2147483647
+                print gpus[1 + seed % n], minutes[1 + seed % n]
+            }
+        }'
+}
+
+as_options() {
+    awk -v form="${1:---gres=gpu:}" '{ printf "%s%d -c%d -t%d\n", form, $1, $1 < 8 ? 4 * $1 : 32, $2 }'
+}
+
+# submit_each: one sbatch for each line of options.
+submit_each() {
+    sed 's/$/ job.sh/' | xargs -r -L1 -P2 sbatch -Q -o /dev/null
+}
+
+# cost WHAT COUNT COMMAND...: the controller's CPU for each of COUNT things that the command does.
+cost() {
+    local before
+    before=$(controller_cpu)
+    "${@:3}"
+    awk -v used=$(($(controller_cpu) - before)) -v count="$2" -v what="$1" \
+        'BEGIN { printf "%s\t%f\tms\n", what, used / count / 1000 }'
+}
+
+# cost_of_jobs WHAT < OPTIONS
+cost_of_jobs() {
+    cat >options
+    cost "$1" "$(wc -l <options)" submit_each <options
+}
+
+none_in() {
+    [[ -z $(squeue -h -t "$@" -o %i) ]]
+}
+
+cancel_all() {
+    scancel --user=root "$@"
+    wait_until none_in PD,CF,R,CG "$@"
+}
+
+# How many jobs to time: enough to measure, and few enough to find room.
+batch_size() {
+    echo $((NODES < 1000 ? NODES : 300))
+}
+
+array_starts() {
+    sbatch -Q -o /dev/null --array="1-$1" --gres=gpu:2 -c8 job.sh
+    wait_until array_has_started "$1"
+}
+
+array_has_started() {
+    sleep 0.2
+    [[ $(sdiag | awk '/Jobs started/ { print $3 }') -ge $1 ]]
+}
+
+repeat() {
+    for _ in $(seq "$1"); do "${@:2}" >/dev/null; done
+}
+
+measure_start() {
+    local count
+    count=$(batch_size)
+    bench_cluster
+    sample "$count" 1 1 8 | as_options | cost_of_jobs 'Start a GPU job, empty nodes'
+    cancel_all
+    sample "$count" 2 1 8 | as_options --gpus= | cost_of_jobs 'The same with --gpus'
+    cancel_all
+    sdiag --reset >/dev/null
+    cost 'Start a task of a job array' $((3 * count)) array_starts $((3 * count))
+    cancel_all
+    sample $((count / 5)) 3 16 64 | awk '{ printf "-N%d --gres=gpu:8 -t%d\n", $1 / 8, $2 }' |
+        cost_of_jobs 'Start a GPU job on several nodes'
+    cancel_all
+    sample "$count" 4 1 8 | awk '{ printf "-c%d -t%d\n", 4 * $1, $2 }' | cost_of_jobs 'Start a job with no GPU'
+    cost sinfo 50 repeat 50 sinfo
+}
+
+# Fills every GPU with a mix from the traces. Keeping each array to a few nodes makes that quick.
+fill() {
+    local first last others
+    for ((first = 1; first <= NODES; first += GROUP)); do
+        last=$((first + GROUP - 1 < NODES ? first + GROUP - 1 : NODES))
+        others=()
+        ((first > 1)) && others+=("$(node_range 1 $((first - 1)))")
+        ((last < NODES)) && others+=("$(node_range $((last + 1)) "$NODES")")
+        sample $((8 * GROUP)) "$first" 1 8 | awk -v left=$((8 * (last - first + 1))) -v more="$* -x $(
+            IFS=,
+            echo "${others[*]}"
+        )" '
+            $1 <= left { left -= $1; key = $1 " " NR % 4; tasks[key]++; minutes[key] = $2 }
+            END {
+                if (left) { tasks["1 x"] = left; minutes["1 x"] = 600 }
+                for (key in tasks) {
+                    split(key, part, " ")
+                    printf "%d --array=1-%d --gres=gpu:%d -c%d -t%d %s\n", part[1], tasks[key], part[1],
+                        4 * part[1], minutes[key], more
+                }
+            }' | sort -k1,1rn -k2 | cut -d' ' -f2-
+    done | sed 's/$/ job.sh/' | xargs -L1 sbatch -Q -o /dev/null
+    wait_until is_filled
+}
+
+is_filled() {
+    sleep 1
+    none_in PD
+}
+
+backfill_figure() {
+    sdiag | awk -v label="$1" '/^Backfilling/ { on = 1 } on && index($0, label ":") { print $NF; exit }'
+}
+
+backfill_has_cycled() {
+    sleep 1
+    (($(backfill_figure 'Total cycles') > 0 && $(backfill_figure 'Last depth cycle') >= 1000))
+}
+
+measure_busy() {
+    bench_cluster
+    fill
+    sample 40 5 1 8 | as_options | sed 's/^/--hold -J queued --array=1-25 /' | submit_each
+    scontrol release "$(squeue -h -n queued -o %F | sort -u | paste -sd,)"
+    sdiag --reset >/dev/null
+    wait_until backfill_has_cycled
+    printf 'One backfill cycle, 1000 jobs wait\t%s\tms\n' $(($(backfill_figure 'Last cycle') / 1000))
+    cancel_all -n queued
+
+    squeue -hr -o %i | sort -V | awk 'NR % 10 == 0' | xargs scancel
+    wait_until none_in CG
+    sample $(($(batch_size) / (NODES < 1000 ? 5 : 1))) 6 1 8 | as_options |
+        cost_of_jobs 'Start a GPU job, 90% full'
+}
+
+preempt_each() {
+    submit_each <options
+    wait_until is_filled
+}
+
+measure_preempt() {
+    bench_configure PreemptType=preempt/partition_prio PreemptMode=CANCEL
+    cluster_add 'PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF'
+    cluster_start_controller
+    fill
+    sample 10 7 1 8 | as_options | sed 's/^/-p high /' >options
+    cost 'Preempt for a GPU job' 10 preempt_each
+}

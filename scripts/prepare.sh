@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# From a fresh Debian machine to a build, for the scripts beside this one. To use another Slurm or
+# other options, configure a build directory yourself and name it in GC_BUILD.
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# install_packages NAME...: installs those that are missing. It starts no service, and leaves a
+# Slurm that is already there at its version.
+install_packages() {
+    local name slurm missing=()
+    slurm=$(dpkg-query -W -f '${Version}' slurm-wlm-basic-plugins 2>/dev/null) || :
+    for name; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] && continue
+        [[ $slurm && $name == *slurm* ]] && name+="=$slurm"
+        missing+=("$name")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}"
+    apt-get -qq update
+    SYSTEMD_OFFLINE=1 DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends --no-remove "${missing[@]}" >/dev/null
+}
+
+# prepare_build [PACKAGE...]: installs, configures and builds, and exports GC_BUILD.
+prepare_build() {
+    if ((EUID != 0)); then
+        echo "$0: run this as root: it installs packages and starts Slurm's daemons" >&2
+        exit 1
+    fi
+    if [[ -z ${GC_BUILD:-} ]]; then
+        if command -v scontrol >/dev/null && ! dpkg-query -L slurm-client &>/dev/null; then
+            echo "$0: this machine's Slurm is not Debian's: configure a build for it" \
+                "(see docs/install.md) and name that directory in GC_BUILD" >&2
+            exit 1
+        fi
+        GC_BUILD=$TOP/build
+        install_packages autoconf automake gcc libc6-dev make pkgconf dpkg-dev check libhwloc-dev \
+            libdrm-dev libjson-c-dev libslurm-dev slurm-client slurmctld slurmd munge iproute2 \
+            procps jq "$@"
+        "$TOP/scripts/slurm-source" "$GC_BUILD/slurm"
+        [[ -x $TOP/configure ]] || (cd "$TOP" && autoreconf -i 2>&1 | sed '/installing/d')
+        if [[ ! $GC_BUILD/Makefile -nt $GC_BUILD/slurm/.version ]]; then
+            (cd "$GC_BUILD" && ../configure -q --with-slurm-source=slurm ${CI:+--enable-werror})
+        fi
+    fi
+    GC_BUILD=$(cd "$GC_BUILD" && pwd)
+    export GC_BUILD
+    echo "Building in $GC_BUILD"
+    make -s -C "$GC_BUILD" -j"$(nproc)" V=0 >/dev/null
+}

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/client.h"
+
+#include <ctype.h>
+
+#include "slurm/setup.h"
+
+static int check_release(struct gc_error *err)
+{
+    void *stock = dlopen(GC_SLURM_PLUGINDIR "/" GC_GRES_PLUGIN, RTLD_LAZY);
+    const uint32_t *version = stock ? dlsym(stock, "plugin_version") : NULL;
+    bool matches = version && *version == SLURM_VERSION_NUMBER;
+
+    if (stock)
+        dlclose(stock);
+    if (!matches)
+        return gc_fail(err, "this was built for Slurm " GC_SLURM_RELEASE ", which is not the one "
+                            "in " GC_SLURM_PLUGINDIR "; install slurm-gpu-chunk built for that");
+    return 0;
+}
+
+int gc_client_open(struct gc_error *err)
+{
+    log_options_t options = LOG_OPTS_STDERR_ONLY;
+
+    if (check_release(err))
+        return -1;
+    options.stderr_level = LOG_LEVEL_ERROR;
+    log_init("gpu-chunk", options, 0, NULL);
+    slurm_init(NULL);
+    return 0;
+}
+
+int gc_client_fail(struct gc_error *err, const char *doing)
+{
+    return gc_fail(err, "cannot %s: %s", doing, slurm_strerror(errno));
+}
+
+const char *gc_client_layout_text(const node_info_t *node)
+{
+    const char *text = gc_layout_unlabel(node->comment);
+
+    return text ? text : gc_layout_unlabel(node->extra);
+}
+
+int gc_client_layout(struct gc_layout *layout, const node_info_t *node, struct gc_error *err)
+{
+    const char *text = gc_client_layout_text(node);
+
+    *layout = (struct gc_layout){0};
+    if (!text)
+        return 0;
+    if (gc_layout_parse(layout, text, err) ||
+        (!strstr(text, ";devices=") && gc_layout_place_by_gres(layout, node->gres, err))) {
+        gc_layout_clear(layout);
+        return gc_fail_in(err, "node %s shows a layout that cannot be read", node->name);
+    }
+    return 0;
+}
+
+/* "0-1,4", up to the closing bracket. */
+static void add_indexes(struct gc_set *set, const char *list)
+{
+    for (char *end; isdigit((unsigned char)*list); list = end + (*end == ',')) {
+        unsigned long first = strtoul(list, &end, 10);
+        unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+
+        for (; first <= last && first < GC_MAX_DEVICES; first++)
+            gc_set_add(set, (unsigned)first);
+    }
+}
+
+/* "1/4,0/4": the shares in use of each GPU. */
+static void add_shares(struct gc_set *set, const char *list)
+{
+    for (unsigned index = 0; isdigit((unsigned char)*list) && index < GC_MAX_DEVICES; index++) {
+        if (*list != '0')
+            gc_set_add(set, index);
+        list += strcspn(list, ",)");
+        list += *list == ',';
+    }
+}
+
+static bool is_named(const char *entry, const char *name)
+{
+    return !strncmp(entry, name, strlen(name)) && strchr(":(", entry[strlen(name)]);
+}
+
+void gc_held_parse(struct gc_held *held, const char *details)
+{
+    *held = (struct gc_held){0};
+    for (const char *entry = details; entry && *entry; entry += *entry == ',') {
+        const char *inside = entry + strcspn(entry, "(,");
+        bool shared = is_named(entry, "shard") || is_named(entry, "mps");
+        bool whole = is_named(entry, "gpu");
+
+        /* An untyped GRES can be written gpu:(null):2(IDX:0-1). */
+        if (!strncmp(inside, "(null)", strlen("(null)")))
+            inside += 1 + strcspn(inside + 1, "(,");
+        if (!strncmp(inside, "(IDX:", strlen("(IDX:")) && (whole || shared))
+            add_indexes(whole ? &held->whole : &held->shared, inside + strlen("(IDX:"));
+        else if (*inside == '(' && shared)
+            add_shares(&held->shared, inside + 1);
+        entry = *inside == '(' ? inside + strcspn(inside, ")") : inside;
+        entry += *entry == ')';
+    }
+}
+
+void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit, void *arg)
+{
+    const job_resources_t *resources = job->job_resrcs;
+    gc_hostlist_t *nodes;
+    char *name;
+
+    if (!(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) || !resources ||
+        !(nodes = hostlist_create(resources->nodes)))
+        return;
+    for (unsigned offset = 0; (name = hostlist_shift(nodes)); offset++) {
+        struct gc_held held;
+
+        gc_held_parse(&held, offset < job->gres_detail_cnt ? job->gres_detail_str[offset] : NULL);
+        visit(job, name, offset, &held, arg);
+        free(name);
+    }
+    hostlist_destroy(nodes);
+}
+
+char *gc_client_format_set(const struct gc_set *set)
+{
+    bitstr_t *bits = bit_alloc(GC_MAX_DEVICES);
+    char *text;
+
+    GC_SET_EACH (member, set)
+        bit_set(bits, member);
+    text = bit_fmt_full(bits);
+    FREE_NULL_BITMAP(bits);
+    return text;
+}

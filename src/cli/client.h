@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command as a client of Slurm. */
+#ifndef GC_CLI_CLIENT_H
+#define GC_CLI_CLIENT_H
+
+#include "common/layout.h"
+#include "slurm/compat_client.h"
+
+/* Reads slurm.conf. Fails if the installed Slurm is not the release that we were built for. */
+int gc_client_open(struct gc_error *err);
+
+/* Fails with Slurm's explanation of the call that has just failed. */
+int gc_client_fail(struct gc_error *err, const char *doing);
+
+/* The layout that a node shows, or NULL. */
+const char *gc_client_layout_text(const node_info_t *node);
+
+/* Release `layout` with gc_layout_clear(). It is empty for a node that shows none. */
+int gc_client_layout(struct gc_layout *layout, const node_info_t *node, struct gc_error *err);
+
+/* The GPUs named in a job's or node's GRES details: those held, and those with shares in use. */
+struct gc_held {
+    struct gc_set whole, shared;
+};
+
+void gc_held_parse(struct gc_held *held, const char *details);
+
+/* `offset` counts the job's nodes. */
+typedef void gc_job_node_visit(const slurm_job_info_t *job, const char *node, unsigned offset,
+                               const struct gc_held *held, void *arg);
+
+/* Visits each node of a running or suspended job that was loaded with SHOW_DETAIL. */
+void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit, void *arg);
+
+/* Returns a list such as "0-3,8", to xfree(). */
+char *gc_client_format_set(const struct gc_set *set);
+
+#endif

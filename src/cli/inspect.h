@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Works out one node's GPUs and layout as its slurmd would, and reports what is wrong. */
+#ifndef GC_CLI_INSPECT_H
+#define GC_CLI_INSPECT_H
+
+#include "cli/findings.h"
+#include "cli/source.h"
+#include "slurm/nodeconf.h"
+
+struct gc_inspection {
+    node_record_t *node;
+    const struct gc_gresconf *file; /* the node's lines */
+    const struct gc_cli_source *source; /* of its GPUs; NULL for a node that is not this machine */
+    bool lists_gpus;
+};
+
+void gc_inspect(struct gc_findings *findings, const struct gc_inspection *inspection);
+
+#endif

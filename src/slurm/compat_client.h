@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The part of compat.h that only the gpu-chunk command needs. */
+#ifndef GC_SLURM_COMPAT_CLIENT_H
+#define GC_SLURM_COMPAT_CLIENT_H
+
+#include "slurm/compat.h"
+
+#include "src/common/job_resources.h"
+#include "src/common/slurm_protocol_defs.h"
+
+static inline int gc_compat_load_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
+{
+#if GC_SLURM_FROM(26, 5)
+    slurm_step_id_t step = SLURM_STEP_ID_INITIALIZER;
+
+    step.job_id = id;
+    return slurm_load_job(jobs, step, flags);
+#else
+    return slurm_load_job(jobs, id, flags);
+#endif
+}
+
+static inline uint32_t gc_compat_job_id(const slurm_job_info_t *job)
+{
+#if GC_SLURM_FROM(26, 5)
+    return job->step_id.job_id;
+#else
+    return job->job_id;
+#endif
+}
+
+/* Judges the GRES just loaded for a node, as the controller would when it registers. */
+static inline int gc_compat_validate_gres(node_record_t *node, char **reason)
+{
+    const config_record_t *config = node->config_ptr;
+
+#if GC_SLURM_FROM(25, 11)
+    return gres_node_config_validate(node, config->threads, config->cores, config->tot_sockets,
+                                     false, reason);
+#else
+    return gres_node_config_validate(node->name, config->gres, &node->gres, &node->gres_list,
+                                     config->threads, config->cores, config->tot_sockets, false,
+                                     reason);
+#endif
+}
+
+#endif

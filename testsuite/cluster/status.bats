@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# gpu-chunk status and gpu-chunk job.
+
+load helpers
+
+@test "status draws the chunks, their jobs and what is free" {
+    gpu_cluster 'n[1-4]'
+    holds n1:0,4 -w n1 --gres=gpu:2
+    holds n1:2 -w n1 --gres=gpu:1
+    holds n2:0,2,4,6 -w n2 --gres=gpu:4
+    scontrol update NodeName=n2 State=DRAIN Reason=test
+    run -0 gpu-chunk status
+    has "$output" 'gpu  sizes 1,2,4,8  drawn as GPUs 0,4,2,6,1,5,3,7'
+    has "$output" 'n1             mix         4     [AA B.|.. ..]  A=1:0,4 B=2:2'
+    has "$output" 'n2             drng        0     [AA AA|.. ..]  A=3:0,2,4,6'
+    has "$output" 'n[3-4]         idle        8     [.. ..|.. ..]'
+    has "$output" 'gpu  21 of 32 GPUs  size 1: 21  size 2: 10  size 4: 5  size 8: 2'
+    lacks "$output" $'\033'
+    has "$(script -qc 'gpu-chunk status' /dev/null </dev/null)" $'\033[3'
+
+    run -0 gpu-chunk status --json 'n[1,3]'
+    same "$(jq -c '[.nodes[].name]' <<<"$output")" '["n1","n3"]'
+    same "$(jq -c '.nodes[0].domains[0] | [.gpus, .jobs, .largest_free_chunk]' <<<"$output")" \
+        '[[0,4,2,6,1,5,3,7],[1,1,2,null,null,null,null,null],4]'
+    same "$(jq -c '.summary[0].free_chunks' <<<"$output")" '{"1":13,"2":6,"4":3,"8":1}'
+    run -1 gpu-chunk status n9
+    has "$output" "there is no node 'n9'"
+}
+
+@test "status follows Types, offsets and shards" {
+    cluster_set GresTypes=gpu,shard
+    cluster_nodes n1 Gres=gpu:t4:3,gpu:a100:4
+    cluster_nodes n2 Gres=gpu:8,shard:16
+    cluster_gres 'NodeName=n1 Name=gpu Type=t4 File=@[0-2]' \
+        'NodeName=n1 Name=gpu Type=a100 File=@[3-6] ChunkSizes=2 ChunkOrder=0,2,1,3' \
+        "NodeName=n2 Name=gpu File=@[0-7] $PERMUTED" 'NodeName=n2 Name=shard Count=16'
+    cluster_start
+    holds n1:3,5 --gres=gpu:a100:2
+    start --gres=shard:1
+    run -0 gpu-chunk status
+    has "$output" 'gpu:a100  sizes 2,4  drawn as GPUs 3,5,4,6'
+    has "$output" '[AA ..]  A=1:3,5'
+    has "$output" '[%. ..|.. ..]'
+}
+
+@test "status finds a domain that lies between GPUs of another Type" {
+    cluster_nodes n1 Gres=gpu:t4:2,gpu:a100:2
+    cluster_gres 'Name=gpu Type=t4 File=@[0,3]' 'Name=gpu Type=a100 File=@[1-2] ChunkSizes=1 ChunkOrder=1,0'
+    printf "%s|16|(null)|(null)|$CLUSTER/dev/gpu%s\n" t4 0 a100 1 a100 2 t4 3 >fake_gpus.conf
+    cluster_start
+    node_shows n1 'GresChunks=gpu:a100:sizes=1;order=1/0;devices=1/2'
+    holds n1:2 --gres=gpu:a100:1
+    has "$(gpu-chunk status)" '[A.]  A=1:2'
+}
+
+@test "status stays within 80 columns for many nodes and GPUs" {
+    cluster_sleeping_nodes 'a-long-name-of-a-node-[001-300]' Gres=gpu:64 RealMemory=64000
+    cluster_gres 'Name=gpu File=/dev/gpu[0-63] ChunkSizes=1,8'
+    cluster_start
+    start -N50 -w "a-long-name-of-a-node-[$(seq -f %03g -s, 2 2 100)]" --gres=gpu:8
+    occupy a-long-name-of-a-node-001 12
+    run -0 gpu-chunk status
+    same "$(awk 'length > 80' <<<"$output")" ''
+    has "$output" '[ABCDEFGH IJKL.... ........'
+    has "$output" 'size 8: 2348  size 64: 249'
+}
+
+@test "job shows the nodes, CPUs and chunks of the job that it runs in" {
+    gpu_cluster 'n[1-2]'
+    holds n1:0,4 -w n1 --gres=gpu:2
+    run -0 salloc -Q -N2 -n4 --ntasks-per-node=2 --gres=gpu:2 gpu-chunk job
+    [[ ${lines[2]} =~ ^n1\ +2\ +[0-9,-]+\ +2,6\ +chunk\ 2\ of\ 4,\ size\ 2$ ]]
+    [[ ${lines[3]} =~ ^n2\ +2\ +[0-9,-]+\ +0,4\ +chunk\ 1\ of\ 4,\ size\ 2$ ]]
+    has "$(gpu-chunk job "$JOB")" 0,4
+    run -2 gpu-chunk job
+    run -1 gpu-chunk job 999
+}
+
+@test "help, version and exit codes" {
+    local command
+    for command in '' detect suggest check status job; do
+        has "$(gpu-chunk $command --help)" "Usage: gpu-chunk $command"
+        run -2 gpu-chunk $command --nonsense
+    done
+    has "$(gpu-chunk --version)" "for Slurm $GC_SLURM_RELEASE"
+    run -1 bash -c 'gpu-chunk --help >/dev/full'
+}
