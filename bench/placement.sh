@@ -55,8 +55,8 @@ measure_replay() {
     echo '| Trace | Load | Nodes | Mean wait, any GPUs | Mean wait, chunks |'
     for trace in "$TRACES"/*.csv; do
         for load in 50 70 90; do
-            nodes=$(trace_jobs "$trace" | awk -v load="$load" \
-                '{ used += $2 * $3 } END { print int(used / $1 / 8 * 100 / load) + 1 }')
+            nodes=$(trace_jobs "$trace" | awk -v percent="$load" \
+                '{ used += $2 * $3 } END { print int(used / $1 / 8 * 100 / percent) + 1 }')
             trace_jobs "$trace" | "$GC_BUILD/bench/replay" "$nodes" | awk -v row="${trace##*/} | $load% | $nodes" \
                 '{ printf "| %s | %.1f h | %.1f h (%+.1f%%) |\n", row, $1 / 3600, $2 / 3600, 100 * ($2 - $1) / $1 }'
         done

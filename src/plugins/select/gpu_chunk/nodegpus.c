@@ -26,24 +26,37 @@ int gc_nodegpus_check_layout(const gres_node_state_t *gpus, const struct gc_chun
     return 0;
 }
 
+static uint64_t word_of(bitstr_t *bits, unsigned word)
+{
+    bitoff_t first = (bitoff_t)word * 64, count = bits ? MIN(bit_size(bits) - first, 64) : 0;
+    uint64_t value = 0;
+
+    for (bitoff_t i = 0; i < count; i++)
+        value |= (uint64_t)(bit_test(bits, first + i) != 0) << i;
+    return value;
+}
+
 void gc_set_add_bits(struct gc_set *set, bitstr_t *bits)
 {
-    unsigned size = bits ? (unsigned)MIN(bit_size(bits), GC_MAX_DEVICES) : 0;
+    for (unsigned word = 0; bits && word < GC_SET_WORDS && word * 64 < bit_size(bits); word++)
+        set->word[word] |= word_of(bits, word);
+}
 
-    for (unsigned i = 0; i < size; i++)
-        if (bit_test(bits, i))
-            gc_set_add(set, i);
+uint64_t gc_nodegpus_busy_word(const gres_node_state_t *gpus, unsigned word)
+{
+    const gres_node_state_t *shares = gc_compat_shares(gpus);
+
+    if (gpus->gres_cnt_alloc >= gpus->gres_cnt_avail)
+        return UINT64_MAX;
+    return (gpus->gres_cnt_alloc ? word_of(gpus->gres_bit_alloc, word) : 0) |
+           (shares && shares->gres_cnt_alloc ? word_of(shares->gres_bit_alloc, word) : 0);
 }
 
 void gc_nodegpus_busy(const gres_node_state_t *gpus, struct gc_set *busy)
 {
-    const gres_node_state_t *shares = gc_compat_shares(gpus);
-
     *busy = (struct gc_set){0};
-    if (gpus->gres_cnt_alloc)
-        gc_set_add_bits(busy, gpus->gres_bit_alloc);
-    if (shares && shares->gres_cnt_alloc)
-        gc_set_add_bits(busy, shares->gres_bit_alloc);
+    for (unsigned word = 0; word * 64 < gc_nodegpus_count(gpus); word++)
+        busy->word[word] = gc_nodegpus_busy_word(gpus, word);
 }
 
 static void drop_bitmaps(bitstr_t ***bitmaps, unsigned count)

@@ -28,7 +28,8 @@ static inline unsigned gc_nodegpus_count(const gres_node_state_t *gpus)
 /* `bits` may be NULL. */
 void gc_set_add_bits(struct gc_set *set, bitstr_t *bits);
 
-/* The GPUs that a job holds, or holds shares of. */
+/* The GPUs that a job holds, or holds shares of: one word of the set, or all of it. */
+uint64_t gc_nodegpus_busy_word(const gres_node_state_t *gpus, unsigned word);
 void gc_nodegpus_busy(const gres_node_state_t *gpus, struct gc_set *busy);
 
 /*

@@ -249,10 +249,29 @@ static bool choose_all(const struct view *view, struct gc_offer *offer)
     return true;
 }
 
-uint64_t gc_offer_cost(const struct gc_round *round, const struct gc_site *site)
+static uint64_t work_out_cost(const struct gc_round *round, const struct gc_site *site)
 {
     struct gc_offer offer;
     struct view view;
+
+    view_open(&view, round, site);
+    view.explains = gc_search_explains();
+    return choose_all(&view, &offer) ? offer.cost : GC_COST_NEVER;
+}
+
+/* Whether the cost follows from the layout and one word of busy GPUs. */
+static bool is_memorable(const struct gc_round *round, const struct gc_site *site)
+{
+    return round->stage <= GC_STAGE_NOW && site->chunks && site->chunks->devices <= 64 &&
+           site->chunks->devices == site->gpus->gres_cnt_avail && !round->search->reserved_count &&
+           !gc_search_explains();
+}
+
+uint64_t gc_offer_cost(const struct gc_round *round, const struct gc_site *site,
+                       struct gc_cost_memo *memo)
+{
+    uint64_t busy;
+    size_t i;
 
     if (!site->trusted && round->stage != GC_STAGE_EVER) {
         gc_search_explain(round->search, site, "its layout is unknown until it registers");
@@ -261,9 +280,17 @@ uint64_t gc_offer_cost(const struct gc_round *round, const struct gc_site *site)
     /* A node that can hold the whole job takes no part of it. */
     if (site->settled == 1 && round->plan.nodes > 1)
         return GC_COST_NEVER;
-    view_open(&view, round, site);
-    view.explains = gc_search_explains();
-    return choose_all(&view, &offer) ? offer.cost : GC_COST_NEVER;
+    if (!is_memorable(round, site))
+        return work_out_cost(round, site);
+
+    busy = round->stage == GC_STAGE_EVER ? 0 : gc_nodegpus_busy_word(site->gpus, 0);
+    i = (busy + (uintptr_t)site->chunks / sizeof(*site->chunks)) % ARRAY_SIZE(memo->slot);
+    if (memo->slot[i].chunks != site->chunks || memo->slot[i].busy != busy) {
+        memo->slot[i].chunks = site->chunks;
+        memo->slot[i].busy = busy;
+        memo->slot[i].cost = work_out_cost(round, site);
+    }
+    return memo->slot[i].cost;
 }
 
 /* Takes out of `wanted` the GPUs that have the same Cores as one of `tried`. */

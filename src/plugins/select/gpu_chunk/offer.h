@@ -32,8 +32,17 @@ struct gc_offer {
     bool is_other_choice;         /* all of round->passed_over were passed over */
 };
 
-/* The least that the site costs, or GC_COST_NEVER. It is quick, and changes nothing. */
-uint64_t gc_offer_cost(const struct gc_round *round, const struct gc_site *site);
+/* The costs found in one round, for nodes that are alike. It starts as {0}. */
+struct gc_cost_memo {
+    struct {
+        const struct gc_chunks *chunks;
+        uint64_t busy, cost;
+    } slot[257];
+};
+
+/* The least that the site costs, or GC_COST_NEVER. It is quick, and changes nothing in Slurm. */
+uint64_t gc_offer_cost(const struct gc_round *round, const struct gc_site *site,
+                       struct gc_cost_memo *memo);
 
 /* Itemizes the GPUs of a site that has a cost, and chooses among them with regard to cores. */
 void gc_offer_make(const struct gc_round *round, const struct gc_site *site,

@@ -50,13 +50,14 @@ static bool divides(const struct gc_request *request, unsigned nodes)
 static bool adds_something(const struct gc_search *search, struct gc_plan plan)
 {
     const struct gc_round round = {search, GC_STAGE_EVER, plan, 0};
+    struct gc_cost_memo memo = {0};
     unsigned members = 0;
     bool adds = false;
 
     for (unsigned i = 0; i < search->site_count && !(adds && members >= plan.nodes); i++) {
         const struct gc_site *site = &search->sites[i];
 
-        if (gc_offer_cost(&round, site) != GC_COST_NEVER) {
+        if (gc_offer_cost(&round, site, &memo) != GC_COST_NEVER) {
             members++;
             adds |= site->chunks && !site->settled;
         }
@@ -77,6 +78,7 @@ static bool settle(struct gc_search *search, struct gc_plan plan)
 {
     const struct gc_round round = {search, GC_STAGE_EVER, plan, 0};
     struct gc_attempt attempt = {.round = &round};
+    struct gc_cost_memo memo = {0};
     struct gc_queue queue;
     bool passes;
 
@@ -85,7 +87,7 @@ static bool settle(struct gc_search *search, struct gc_plan plan)
     gc_attempt_clear(&attempt);
     gc_queue_close(&queue);
     for (unsigned i = 0; passes && i < search->site_count; i++)
-        if (!search->sites[i].settled && gc_offer_cost(&round, &search->sites[i]) != GC_COST_NEVER)
+        if (!search->sites[i].settled && gc_offer_cost(&round, &search->sites[i], &memo) != GC_COST_NEVER)
             search->sites[i].settled = plan.nodes;
     return passes;
 }

@@ -114,6 +114,7 @@ static bool order_is_slurms_alone(const struct gc_round *round)
 void gc_queue_open(struct gc_queue *queue, const struct gc_round *round)
 {
     const struct gc_search *search = round->search;
+    struct gc_cost_memo memo = {0};
 
     *queue = (struct gc_queue){
         .round = round,
@@ -122,7 +123,7 @@ void gc_queue_open(struct gc_queue *queue, const struct gc_round *round)
     };
     for (unsigned i = 0; i < search->site_count; i++) {
         const struct gc_site *site = &search->sites[i];
-        uint64_t cost = gc_offer_cost(round, site);
+        uint64_t cost = gc_offer_cost(round, site, &memo);
 
         if (cost != GC_COST_NEVER)
             queue->waiting[queue->waiting_count++] = (struct gc_queued){

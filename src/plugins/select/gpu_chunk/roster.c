@@ -4,6 +4,7 @@
 #include <search.h>
 
 #include "common/store.h"
+#include "slurm/gpustate.h"
 
 /* Keeps changes away from gc_roster_print(), which runs in the saver's thread. */
 static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -87,6 +88,7 @@ void gc_roster_reindex(void)
 
         if (node && !next[node->index].name) {
             next[node->index] = entries[i];
+            next[node->index].gpus = NULL;
             entries[i] = (struct gc_known){0};
         }
     }
@@ -108,6 +110,17 @@ const struct gc_known *gc_roster_get(const node_record_t *node)
     return (int)node->index < entry_count ? &entries[node->index] : &unseen;
 }
 
+gres_node_state_t *gc_roster_gpus(const node_record_t *node)
+{
+    struct gc_known *known = (int)node->index < entry_count ? &entries[node->index] : NULL;
+
+    if (!known)
+        return gc_gpustate_find(node->gres_list);
+    if (!known->gpus)
+        known->gpus = gc_gpustate_find(node->gres_list);
+    return known->gpus;
+}
+
 /* NULL if nothing is saved for the node. */
 static const char *saved_value(const struct gc_known *known)
 {
@@ -118,7 +131,7 @@ static const char *saved_value(const struct gc_known *known)
 
 bool gc_roster_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    struct gc_known next = {xstrdup(node->name), origin, chunks}, *known;
+    struct gc_known next = {xstrdup(node->name), origin, chunks, NULL}, *known;
     bool changed;
 
     if ((int)node->index >= entry_count)

@@ -31,6 +31,7 @@ struct gc_known {
     char *name;
     enum gc_origin origin;
     struct gc_chunks *chunks; /* NULL: not chunked */
+    gres_node_state_t *gpus;  /* see gc_roster_gpus() */
 };
 
 /* Returns a reference for gc_roster_set() or gc_chunks_release(), or NULL if the text is bad. */
@@ -43,6 +44,12 @@ void gc_roster_clear(void);
 
 /* Never NULL. */
 const struct gc_known *gc_roster_get(const node_record_t *node);
+
+/*
+ * The node's GPUs, or NULL, without the walk of a locked list. Slurm frees that record only when it
+ * deletes nodes or reads its configuration, and tests no job until we have been reindexed.
+ */
+gres_node_state_t *gc_roster_gpus(const node_record_t *node);
 
 /* Takes over the reference. Returns whether what gc_roster_print() writes has changed. */
 bool gc_roster_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks);

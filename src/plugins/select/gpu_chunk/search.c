@@ -18,7 +18,8 @@ static bool add_site(struct gc_search *search, node_record_t *node)
     const struct gc_known *known = gc_roster_get(node);
     struct gc_site site = {
         .node = node,
-        .gpus = gc_nodegpus_of(node),
+        /* Slurm may place a reservation while it is still reading its configuration. */
+        .gpus = gc_call_is_reservation(search->call) ? gc_nodegpus_of(node) : gc_roster_gpus(node),
         .chunks = wants_chunked_type(&search->request, known->chunks) ? known->chunks : NULL,
         .trusted = gc_roster_trusts(node, known),
     };
