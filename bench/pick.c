@@ -57,7 +57,8 @@ static void measure(unsigned count)
     for (unsigned i = 0; i < CASES * ROUNDS; i++) {
         struct gc_pick pick;
 
-        found += gc_tree_pick(tree, &vacant[i % CASES], &vacant[i % CASES], asked[i % CASES], &pick);
+        found +=
+            gc_tree_pick(tree, &vacant[i % CASES], &vacant[i % CASES], asked[i % CASES], &pick);
     }
     printf("%4u GPUs: %6.1f ns a call, %lu%% find a chunk\n", count,
            (seconds() - start) * 1e9 / (CASES * ROUNDS), found * 100 / (CASES * ROUNDS));

@@ -212,7 +212,8 @@ struct gc_tally *gc_census_tally(const struct gc_census *census, size_t *count)
     struct gc_tally *tallies = NULL;
 
     *count = 0;
-    for (const struct gc_counted *node = census->nodes; node < census->nodes + census->count; node++) {
+    for (const struct gc_counted *node = census->nodes; node < census->nodes + census->count;
+         node++) {
         for (unsigned d = 0; d < node->kind->layout.count; d++) {
             const struct gc_domain *domain = &node->kind->layout.domains[d];
             size_t i = 0;

@@ -45,7 +45,7 @@ unsigned gc_counted_free_chunks(const struct gc_counted *node, const struct gc_d
 struct gc_tally {
     const char *type;
     uint64_t gpus, free_gpus;
-    struct gc_set sizes;                /* each less one */
+    struct gc_set sizes;                 /* each less one */
     uint64_t chunks[GC_MAX_DEVICES + 1]; /* by size */
 };
 

@@ -142,7 +142,8 @@ static int check(struct survey *survey, const char *name, struct gc_error *err)
     chosen = name ? find_node_record2((char *)name) : NULL;
     if (name && !chosen)
         return gc_fail(err, "slurm.conf has no node '%s'", name);
-    survey->here = chosen && (survey->source.root || survey->source.fake_gpus) ? chosen : node_here(chosen);
+    survey->here =
+        chosen && (survey->source.root || survey->source.fake_gpus) ? chosen : node_here(chosen);
     if (!survey->here && (survey->source.root || survey->source.fake_gpus))
         return gc_fail(err, "this machine is no node: say with -N whose GPUs these are");
     if (gc_gresconf_read(&survey->file, GC_LINES_ALL, NULL, err))
@@ -166,9 +167,8 @@ static int help(void)
           "Find faults in gres.conf and in the install before a daemon restarts. On a node,\n"
           "also check its GPUs and whether its chunks follow their wiring.\n"
           "\n"
-          "  -N, --node NODE       check only NODE, and list its GPUs as slurmd -G would\n"
-          GC_SOURCE_HELP
-          "  -h, --help            show this help\n"
+          "  -N, --node NODE       check only NODE, and list its GPUs as slurmd -G "
+          "would\n" GC_SOURCE_HELP "  -h, --help            show this help\n"
           "\n"
           "It exits 1 on a fault. A warning alone leaves it 0.\n",
           stdout);
@@ -205,4 +205,5 @@ static int run(int argc, char **argv)
     return survey.findings.count[GC_FAULT] ? GC_EXIT_FAULT : GC_EXIT_OK;
 }
 
-const struct gc_command gc_command_check = {"check", "find faults in gres.conf and the install", run};
+const struct gc_command gc_command_check = {"check", "find faults in gres.conf and the install",
+                                            run};

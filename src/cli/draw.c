@@ -188,7 +188,8 @@ static void draw_rows(struct pen *pen, const struct gc_census *census, const str
     struct vacancy *vacancies = NULL;
     size_t count = 0, i;
 
-    for (const struct gc_counted *node = census->nodes; node < census->nodes + census->count; node++) {
+    for (const struct gc_counted *node = census->nodes; node < census->nodes + census->count;
+         node++) {
         if (node->kind != kind)
             continue;
         if (!is_vacant(node, domain)) {

@@ -87,7 +87,8 @@ static int merge(struct study *study, struct gc_error *err)
          record++)
         if (record->file)
             merged->device[merged->count++] = (struct gc_device){
-                record, gc_gpus_find(&study->gpus, record->file), record->type, record->file, NULL, NULL};
+                record, gc_gpus_find(&study->gpus, record->file), record->type, record->file, NULL,
+                NULL};
     return 0;
 }
 
@@ -163,8 +164,9 @@ static void check_layout(struct study *study, unsigned faults_before)
     char *text;
 
     for (; count < merged->count; count++)
-        gpus[count] = (struct gc_listed_gpu){
-            merged->device[count].type, gc_nodeconf_settings(study->lines, merged->device[count].file)};
+        gpus[count] =
+            (struct gc_listed_gpu){merged->device[count].type,
+                                   gc_nodeconf_settings(study->lines, merged->device[count].file)};
     /* GPUs that only detection on that node can name lack the keys too. */
     for (unsigned i = 0; study->detects && !study->sees_those && i < study->count; i++)
         if (!study->records[i].file)
@@ -180,7 +182,8 @@ static void check_layout(struct study *study, unsigned faults_before)
     report_notes(study, GC_WARNING, &wiring);
     text = layout.count ? gc_layout_format(&layout, true) : NULL;
     if (study->findings->count[GC_FAULT] == faults_before)
-        gc_find(study->findings, GC_OK, "%s%s", text ? GC_LAYOUT_LABEL : "no chunks", text ? text : "");
+        gc_find(study->findings, GC_OK, "%s%s", text ? GC_LAYOUT_LABEL : "no chunks",
+                text ? text : "");
     free(text);
     gc_notes_clear(&wiring);
     gc_layout_clear(&layout);

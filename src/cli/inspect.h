@@ -9,7 +9,7 @@
 
 struct gc_inspection {
     node_record_t *node;
-    const struct gc_gresconf *file; /* the node's lines */
+    const struct gc_gresconf *file;     /* the node's lines */
     const struct gc_cli_source *source; /* of its GPUs; NULL for a node that is not this machine */
     bool lists_gpus;
 };

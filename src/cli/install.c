@@ -71,10 +71,12 @@ static bool unit_lacks_preload(const char *daemon)
     glob_t found;
 
     if (access("/run/systemd/system", F_OK) ||
-        access(gc_text_path(pattern, "/etc/systemd/system/multi-user.target.wants/%s.service", daemon),
-               F_OK))
+        access(
+            gc_text_path(pattern, "/etc/systemd/system/multi-user.target.wants/%s.service", daemon),
+            F_OK))
         return false;
-    gc_text_path(pattern, "{/etc,/run,/lib,/usr/lib,/usr/local/lib}/systemd/system/%s.service{,.d/*.conf}",
+    gc_text_path(pattern,
+                 "{/etc,/run,/lib,/usr/lib,/usr/local/lib}/systemd/system/%s.service{,.d/*.conf}",
                  daemon);
     if (glob(pattern, GLOB_BRACE, NULL, &found))
         return true;

@@ -4,20 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/cli.h"
 #include "cli/check.h"
+#include "cli/cli.h"
 #include "cli/detect.h"
 #include "cli/job.h"
 #include "cli/status.h"
 #include "cli/suggest.h"
 
 static const struct gc_command *const commands[] = {
-    &gc_command_detect,
-    &gc_command_suggest,
-    &gc_command_check,
-    &gc_command_status,
-    &gc_command_job,
-    NULL,
+    &gc_command_detect, &gc_command_suggest, &gc_command_check,
+    &gc_command_status, &gc_command_job,     NULL,
 };
 
 static int help(void)

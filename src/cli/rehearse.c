@@ -32,7 +32,8 @@ static void judge_line(struct gc_findings *findings, char *line, bool detects)
 
     line[strcspn(line, "\n")] = '\0';
     if (fatal)
-        gc_find(findings, GC_FAULT, "slurmd would stop: %s; mend gres.conf", fatal + strlen("fatal: "));
+        gc_find(findings, GC_FAULT, "slurmd would stop: %s; mend gres.conf",
+                fatal + strlen("fatal: "));
     else if (!strncmp(line, DRAINS, strlen(DRAINS)) && !(detects && strstr(line, "gres/gpu count")))
         gc_find(findings, GC_FAULT, "would drain: %s; make gres.conf and slurm.conf agree",
                 line + strlen(DRAINS));

@@ -39,7 +39,8 @@ static json_object *append_object(json_object *list)
     return object;
 }
 
-static void add_numbers(json_object *object, const char *key, const uint16_t *values, unsigned count)
+static void add_numbers(json_object *object, const char *key, const uint16_t *values,
+                        unsigned count)
 {
     json_object *list = add_list(object, key, count);
 

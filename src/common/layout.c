@@ -171,6 +171,8 @@ static int parse_domain(struct gc_layout *layout, char *text, struct gc_set *cla
     for (unsigned i = 0; i < layout->count; i++)
         if (same_type(layout->domains[i].type, type))
             return gc_fail(err, "entry %u repeats a Type", layout->count + 1);
+    if (layout->count && !(type && layout->domains[0].type))
+        return gc_fail(err, "it has GPUs with and without a Type");
     if (gc_settings_parse(&settings, sizes, order, round, '/', err))
         return -1;
     if (!indexes) {

@@ -105,18 +105,24 @@ void gc_store_print_node(FILE *lines, const char *node, const char *value)
     fprintf(lines, "%s %s\n", node, value);
 }
 
-static int write_file(const char *path, const char *lines, size_t length)
+void gc_store_print(FILE *out, const char *lines, size_t length)
 {
     char footer[FOOTER_LENGTH + 1];
+
+    make_footer(footer, lines, length);
+    fputs(HEADER, out);
+    fwrite(lines, 1, length, out);
+    fputs(footer, out);
+}
+
+static int write_file(const char *path, const char *lines, size_t length)
+{
     FILE *file = fopen(path, "we");
     bool failed;
 
     if (!file)
         return -1;
-    make_footer(footer, lines, length);
-    fputs(HEADER, file);
-    fwrite(lines, 1, length, file);
-    fputs(footer, file);
+    gc_store_print(file, lines, length);
     failed = fflush(file) || ferror(file) || fsync(fileno(file));
     return fclose(file) || failed ? -1 : 0;
 }

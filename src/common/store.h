@@ -38,6 +38,9 @@ bool gc_store_has_chunks(const char *path);
 
 void gc_store_print_node(FILE *lines, const char *node, const char *value);
 
+/* Writes a whole file around these nodes' lines. */
+void gc_store_print(FILE *out, const char *lines, size_t length);
+
 /* Replaces the file with one that holds these nodes' lines, or fails and leaves it as it was. */
 int gc_store_save(const char *path, const char *lines, size_t length, struct gc_error *err);
 

@@ -126,7 +126,8 @@ static void walk_type(const struct gc_nodeconf *conf, const char *type, uint64_t
 {
     unsigned left = (unsigned)MIN(configured, GC_MAX_DEVICES + 1);
 
-    for (const struct entry *entry = conf->entries; left && entry < conf->entries + conf->count; entry++) {
+    for (const struct entry *entry = conf->entries; left && entry < conf->entries + conf->count;
+         entry++) {
         unsigned count = MIN(entry->files ? (unsigned)hostlist_count(entry->files) : 1, left);
 
         if (type && xstrcasecmp(entry->line->type, type))

@@ -3,6 +3,16 @@
 
 #include "unit.h"
 
+struct gc_tree *unit_tree(const char *sizes, unsigned count, const char *round)
+{
+    struct gc_settings settings;
+    struct gc_error err;
+
+    ck_assert_int_eq(gc_settings_parse(&settings, sizes, NULL, round, ',', &err), 0);
+    ck_assert_int_eq(gc_settings_fit(&settings, count, &err), 0);
+    return gc_tree_create(&settings, count);
+}
+
 unsigned unit_random(uint64_t *seed, unsigned limit)
 {
     *seed = *seed * UINT64_C(6364136223846793005) + 1;

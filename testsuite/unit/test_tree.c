@@ -5,16 +5,6 @@
 #include "common/tree.h"
 #include "unit.h"
 
-static struct gc_tree *tree_of(const char *sizes, unsigned count, const char *round)
-{
-    struct gc_settings settings;
-    struct gc_error err;
-
-    ck_assert_int_eq(gc_settings_parse(&settings, sizes, NULL, round, ',', &err), 0);
-    ck_assert_int_eq(gc_settings_fit(&settings, count, &err), 0);
-    return gc_tree_create(&settings, count);
-}
-
 static bool whole(const struct gc_set *set, unsigned position, unsigned size)
 {
     for (unsigned i = 0; i < size; i++)
@@ -196,7 +186,7 @@ static const struct {
 
 START_TEST(examples_on_eight_gpus)
 {
-    struct gc_tree *tree = tree_of(examples[_i].sizes, 8, examples[_i].round);
+    struct gc_tree *tree = unit_tree(examples[_i].sizes, 8, examples[_i].round);
     struct gc_set vacant = {{0xff & ~examples[_i].busy}}, taken = {0};
     unsigned count = gc_tree_grant(tree, examples[_i].asked);
 
@@ -209,7 +199,7 @@ END_TEST
 
 START_TEST(only_chunks_are_allowed)
 {
-    struct gc_tree *tree = tree_of("2,4", 8, NULL);
+    struct gc_tree *tree = unit_tree("2,4", 8, NULL);
 
     for (struct gc_set held = {0}; held.word[0] < 0x400; held.word[0]++) {
         uint64_t bits = held.word[0];

@@ -7,12 +7,17 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "common/tree.h"
+
 #define UNIT_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 #define unit_assert_contains(text, part) \
     ck_assert_msg(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
 
 void unit_add_tests(TCase *tests);
+
+/* Returns a tree to free(). */
+struct gc_tree *unit_tree(const char *sizes, unsigned count, const char *round);
 
 /* A number below `limit`. The same seed gives the same sequence on every machine. */
 unsigned unit_random(uint64_t *seed, unsigned limit);

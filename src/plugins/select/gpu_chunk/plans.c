@@ -87,7 +87,8 @@ static bool settle(struct gc_search *search, struct gc_plan plan)
     gc_attempt_clear(&attempt);
     gc_queue_close(&queue);
     for (unsigned i = 0; passes && i < search->site_count; i++)
-        if (!search->sites[i].settled && gc_offer_cost(&round, &search->sites[i], &memo) != GC_COST_NEVER)
+        if (!search->sites[i].settled &&
+            gc_offer_cost(&round, &search->sites[i], &memo) != GC_COST_NEVER)
             search->sites[i].settled = plan.nodes;
     return passes;
 }

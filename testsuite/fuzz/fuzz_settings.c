@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The first line is ChunkSizes, the second ChunkOrder. Whatever is accepted must give chunks. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/tree.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void use(const struct gc_settings *settings, unsigned count)
+{
+    struct gc_tree *tree = gc_tree_create(settings, count);
+    struct gc_set all, taken;
+
+    gc_set_fill(&all, count);
+    for (unsigned level = 0; tree && level < tree->levels; level++)
+        if (gc_tree_take(tree, &all, &all, tree->size[level], &taken) < 0 ||
+            !gc_tree_allows(tree, &taken))
+            abort();
+    free(tree);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup((const char *)data, size), *rest = text;
+    const char *sizes = strsep(&rest, "\n"), *order = strsep(&rest, "\n");
+    struct gc_settings settings;
+    struct gc_error err;
+
+    if (sizes && !gc_settings_parse(&settings, sizes, order, rest, ',', &err))
+        for (unsigned count = 4; count <= GC_MAX_DEVICES; count *= 16)
+            if (!gc_settings_fit(&settings, count, &err))
+                use(&settings, count);
+    free(text);
+    return 0;
+}
