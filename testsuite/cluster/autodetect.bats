@@ -1,0 +1,147 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# slurmd's own detection, from the driver's files to the variables of a job.
+
+load helpers
+load machines
+
+# rooted_gres LINE...: writes gres.conf for the machine in root/, with its /dev.
+rooted_gres() {
+    export GPU_CHUNK_ROOT=$CLUSTER/root
+    printf '%s\n' "$@" | sed "s|\([=,]\)/dev/|\1$GPU_CHUNK_ROOT/dev/|g" >gres.conf
+}
+
+# sees VARIABLES OPTION...: a job has just these variables that select GPUs.
+sees() {
+    same "$(srun "${@:2}" env | grep -E '^(.*_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)=')" "$1"
+}
+
+# slurmd and slurmstepd see the CPUs of the made-up machine too.
+on_hwloc_machine() {
+    hwloc_machine "$@"
+    export HWLOC_XMLFILE=$CLUSTER/root/hwloc.xml
+}
+
+nvidia_node() {
+    nvidia_four
+    cluster_devices root/dev/nvidia{0..3}
+    cluster_nodes n1 "$@"
+}
+
+@test "an MI210 node registers and gives aligned chunks, with ROCm's variable alone" {
+    kfd_capture mi210-8gpu-2hives
+    cluster_devices root/dev/dri/renderD{128..135}
+    cluster_nodes n1 Gres=gpu:mi210:8
+    rooted_gres AutoDetect=rsmi "Name=gpu Type=mi210 File=/dev/dri/renderD[128-135] $PERMUTED"
+    cluster_start
+    logged n1 'renderD130 at 0000:03:00.0'
+    logged n1 'ChunkOrder=0,1,2,3,4,5,6,7 follows it better'
+    holds n1:0,4 --gres=gpu:2
+    sees ROCR_VISIBLE_DEVICES=1,3,5,7 --gres=gpu:4
+}
+
+@test "an MI300X node registers 63 partitions, and 56 give whole packages" {
+    kfd_capture mi300x-cpx
+    cluster_devices root/dev/dri/renderD{128..190}
+    cluster_nodes n1 Gres=gpu:63
+    cluster_nodes n2 Gres=gpu:mi300x:56
+    rooted_gres "$(gpu-chunk suggest --root root -N n1)" 'NodeName=n2 AutoDetect=rsmi' \
+        'NodeName=n2 Name=gpu Type=mi300x File=/dev/dri/renderD[128-183] ChunkSizes=1,2,4,8'
+    cluster_start
+    node_shows n1 'GresChunks=gpu:sizes=1/63;'
+    sees "ROCR_VISIBLE_DEVICES=$(seq -s, 0 62)" -w n1 --gres=gpu:63
+    holds n2:0 -w n2 --gres=gpu:1
+    sees ROCR_VISIBLE_DEVICES=8,9,10,11,12,13,14,15 -w n2 --gres=gpu:8
+    run ! logged n2 'across the wiring'
+}
+
+@test "an NVIDIA node counts in PCI order, and keeps its chunks when the minors change" {
+    nvidia_node Gres=gpu:a100:4
+    rooted_gres AutoDetect=nvidia 'Name=gpu Type=a100 File=/dev/nvidia[0-3] ChunkSizes=1,2 ChunkOrder=2,1,0,3'
+    cluster_start
+    logged n1 "GPU 2 is $CLUSTER/root/dev/nvidia0 at 0000:30:00.0"
+    sees CUDA_VISIBLE_DEVICES=2 --gres=gpu:1
+    sees CUDA_VISIBLE_DEVICES=1,2 --gres=gpu:2
+    nvidia_four 1 0 3 2
+    restart_node n1
+    wait_until logged n1 "GPU 2 is $CLUSTER/root/dev/nvidia3 at 0000:30:00.0"
+    wait_until cluster_listens $((CLUSTER_NEXT_PORT - 1))
+    sees CUDA_VISIBLE_DEVICES=1,2 --gres=gpu:2
+}
+
+@test "bridges that cross the chunks get one warning, and jobs still follow gres.conf" {
+    nvidia_node Gres=gpu:4
+    fake_nvml bridged
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] ChunkSizes=2 ChunkOrder=0,3,1,2'
+    cluster_start
+    holds n1:0,3 --gres=gpu:2
+    same "$(grep -c 'no link joins; ChunkOrder=0,2,1,3 follows it better' log/n1.log)" 1
+}
+
+@test "affinity to half a socket registers, and gres.conf's Flags win" {
+    nvidia_node Gres=gpu:4 ThreadsPerCore=2
+    on_hwloc_machine 30 40 10 20
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] Flags=opencl_env ChunkSizes=2 ChunkOrder=0,3,1,2'
+    run -0 cluster_daemon slurmd -N n1 -G
+    if slurm_from 24.11; then
+        has "$output" 'nvidia3 Cores=8-15 '
+    else
+        has "$output" 'nvidia3 Cores=12-15 '
+    fi
+    cluster_start
+    node_shows n1 'Gres=gpu:4(S:0-1)'
+    node_shows n1 'State=IDLE '
+    sees GPU_DEVICE_ORDINAL=0,3 --gres=gpu:2
+}
+
+@test "Cores with thread numbers give an error that names them" {
+    cluster_nodes n1 Gres=gpu:1 CoresPerSocket=64 ThreadsPerCore=2
+    cluster_gres 'Name=gpu File=@0 Cores=48-63,176-191'
+    run cluster_daemon slurmd -N n1 -G
+    has "$output" '176-191 is out of range, as the node has cores 0-127'
+}
+
+@test "a MIG instance goes by its UUID, and a renamed profile is told with both names" {
+    nvidia_node Gres=gpu:3g.39gb:2
+    cluster_nodes n2 Gres=gpu:3g.40gb:2
+    cluster_devices root/dev/nvidia-caps/nvidia-cap{282,283,318,319}
+    fake_nvml mig
+    mig_minors
+    rooted_gres AutoDetect=nvml
+    cluster_start
+    sees CUDA_VISIBLE_DEVICES=MIG-1,MIG-5 --gres=gpu:3g.39gb:2
+    grep 'Type=3g.40gb is left out.*nvidia_a100_3g.39gb' log/n2.log
+}
+
+@test "a node that comes back with fewer GPUs drains with the count as the reason" {
+    nvidia_node Gres=gpu:4
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] ChunkSizes=1,2'
+    cluster_start
+    node_shows n1 GresChunks=
+    rm -r root/proc/driver/nvidia/gpus/0000:20:00.0
+    rooted_gres AutoDetect=nvml
+    restart_node n1
+    wait_until node_shows n1 'count reported lower than configured (3 < 4)'
+    wait_until node_lacks n1 GresChunks=
+}
+
+@test "shards build on the detected GPUs, and a slurmd without the preload detects too" {
+    nvidia_node Gres=gpu:4,shard:8
+    cluster_set GresTypes=gpu,shard
+    rooted_gres AutoDetect=nvml 'Name=shard Count=8'
+    GC_PRELOAD='' cluster_start
+    logged n1 "GPU 0 is $CLUSTER/root/dev/nvidia2 at"
+    node_shows n1 'State=IDLE '
+    has "$(srun --gres=shard:1 env)" CUDA_VISIBLE_DEVICES=0
+}
+
+@test "with no GPU found gres.conf stands, and a malformed fake_gpus.conf stops slurmd" {
+    cluster_nodes n1 Gres=gpu:2
+    cluster_gres AutoDetect=rsmi 'Name=gpu File=@1' 'Name=gpu File=@0'
+    mkdir root
+    GPU_CHUNK_ROOT=$CLUSTER/root run -0 cluster_daemon slurmd -N n1 -G
+    has "$output" 'AutoDetect=rsmi found no GPU'
+    same "$(grep -oP 'Gres Name=.* File=\S*/\K\S*' <<<"$output" | paste -sd' ')" 'gpu1 gpu0'
+    printf '# two\na100|16|0-7|/dev/null\n' >fake_gpus.conf
+    daemon_stops 'fake_gpus.conf: line 2: it needs 5 to 7 fields, not 4' slurmd -N n1 -G
+}
