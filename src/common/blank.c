@@ -14,11 +14,16 @@ enum {
     END_OF_LINE = -1
 };
 
-/* Where the line goes on, if only blanks or a comment follow the backslash at `at`; or NULL. */
+/*
+ * Where the line goes on, if only blanks or a comment follow the backslash at `at`; or NULL. A #
+ * right after it is escaped, and begins no comment.
+ */
 static char *continuation(char *at, char *end)
 {
     char *next;
 
+    if (at + 1 < end && at[1] == '#')
+        return NULL;
     for (at++; at < end && *at != '\n' && *at != '#'; at++)
         if (!isspace((unsigned char)*at))
             return NULL;
