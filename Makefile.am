@@ -28,3 +28,4 @@ include src/plugins/gres/gpu_chunk/Makefile.inc
 include src/plugins/select/gpu_chunk/Makefile.inc
 include src/cli/Makefile.inc
 include testsuite/unit/Makefile.inc
+include testsuite/unit/detect.inc

@@ -82,7 +82,7 @@ nvidia_node() {
     nvidia_node Gres=gpu:4 ThreadsPerCore=2
     on_hwloc_machine 30 40 10 20
     rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] Flags=opencl_env ChunkSizes=2 ChunkOrder=0,3,1,2'
-    run -0 cluster_daemon slurmd -N n1 -G
+    run -0 slurmd_lists n1
     if slurm_from 24.11; then
         has "$output" 'nvidia3 Cores=8-15 '
     else
@@ -97,7 +97,7 @@ nvidia_node() {
 @test "Cores with thread numbers give an error that names them" {
     cluster_nodes n1 Gres=gpu:1 CoresPerSocket=64 ThreadsPerCore=2
     cluster_gres 'Name=gpu File=@0 Cores=48-63,176-191'
-    run cluster_daemon slurmd -N n1 -G
+    run slurmd_lists n1
     has "$output" '176-191 is out of range, as the node has cores 0-127'
 }
 
@@ -139,7 +139,7 @@ nvidia_node() {
     cluster_nodes n1 Gres=gpu:2
     cluster_gres AutoDetect=rsmi 'Name=gpu File=@1' 'Name=gpu File=@0'
     mkdir root
-    GPU_CHUNK_ROOT=$CLUSTER/root run -0 cluster_daemon slurmd -N n1 -G
+    GPU_CHUNK_ROOT=$CLUSTER/root run -0 slurmd_lists n1
     has "$output" 'AutoDetect=rsmi found no GPU'
     same "$(grep -oP 'Gres Name=.* File=\S*/\K\S*' <<<"$output" | paste -sd' ')" 'gpu1 gpu0'
     printf '# two\na100|16|0-7|/dev/null\n' >fake_gpus.conf

@@ -119,6 +119,13 @@ fake_wiring() {
     done
 }
 
+# slurmd_lists NODE
+slurmd_lists() {
+    cluster_start_munge
+    mkdir -p "$CLUSTER/spool/$1"
+    cluster_daemon slurmd -N "$1" -G
+}
+
 # detected FILTER: each GPU of root/ through a jq filter, on one line.
 detected() {
     gpu-chunk detect --root root --json | jq -rc ".gpus[] | $1" | paste -sd' '

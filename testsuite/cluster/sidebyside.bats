@@ -3,6 +3,7 @@
 # With no chunk keys, our merge against that of plain Slurm, on generated nodes.
 
 load helpers
+load machines
 
 export HWLOC_SYNTHETIC='package:2 core:8 pu:1'
 
@@ -110,7 +111,7 @@ as() {
 
 # What "slurmd -G" makes of a node.
 listing() {
-    { as "$1" cluster_daemon slurmd -N "$1" -G 2>&1 || echo "Gres Name=failed"; } |
+    { as "$1" slurmd_lists "$1" 2>&1 || echo "Gres Name=failed"; } |
         grep -o 'Gres Name=.*' || :
 }
 
@@ -118,6 +119,7 @@ listing() {
 compare_listings() (
     local seed records=0 ours
     trap - DEBUG
+    cluster_start_munge
     cluster_devices dev/gpu{0..51}
     for ((seed = $1; seed <= $2; seed++)); do
         twins "$seed" other-cores other-links undetected unclaimed

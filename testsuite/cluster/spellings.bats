@@ -10,7 +10,7 @@ KEYS='ChunkSizes=1,2 ChunkOrder=0,2,1,3'
 # reads TEXT: printf's escapes apply, and @ is the stem of the device files.
 reads() {
     printf '%b' "${1//@/$CLUSTER/dev/gpu}" >gres.conf
-    run -0 cluster_daemon slurmd -N n2 -G
+    run -0 slurmd_lists n2
     has "$output" 'GresChunks=gpu:a100:sizes=1/2;order=0/2/1/3;devices=0/1/2/3'
     lacks "$output" error
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* NVIDIA GPUs, from the driver's procfs and, where it is installed, NVML. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,14 +137,15 @@ int gc_mig_minor(const char *minors, const char *capability)
     size_t length = strlen(capability);
 
     for (const char *line = minors; line; line = strchr(line, '\n')) {
-        char *end;
+        const char *value;
         long minor;
 
         line += *line == '\n';
         if (strncmp(line, capability, length) != 0 || (line[length] != ' ' && line[length] != '\t'))
             continue;
-        minor = strtol(line + length, &end, 10);
-        return end > line + length && minor >= 0 && minor <= INT_MAX ? (int)minor : -1;
+        value = line + length + strspn(line + length, " \t");
+        minor = isdigit((unsigned char)*value) ? strtol(value, NULL, 10) : -1;
+        return minor <= INT_MAX ? (int)minor : -1;
     }
     return -1;
 }
