@@ -38,6 +38,10 @@ nvidia_node() {
     logged n1 'ChunkOrder=0,1,2,3,4,5,6,7 follows it better'
     holds n1:0,4 --gres=gpu:2
     sees ROCR_VISIBLE_DEVICES=1,3,5,7 --gres=gpu:4
+    sed -i 's/ChunkOrder=\S*/ChunkOrder=0,4,1,5,2,6,3,7/' gres.conf
+    scontrol reconfigure
+    wait_until node_shows n1 order=0/4/1/5/2/6/3/7
+    sees ROCR_VISIBLE_DEVICES=2,3,6,7 --gres=gpu:4
 }
 
 @test "an MI300X node registers 63 partitions, and 56 give whole packages" {

@@ -136,6 +136,9 @@ four_dies() {
     same "$(detected '"\(.numa)/\(.cpus)/\(.cores)"')" \
         '1/4-7,20-23/4-7 2/8-11,24-27/8-11 0/0-3,16-19/0-3 1/4-7,20-23/null'
     same "$(suggested --root root)" 'ChunkSizes=1,2,4 ChunkOrder=0,3,1,2'
+    echo '<topology' >root/hwloc.xml
+    run -0 gpu-chunk detect --root root
+    has "$output" 'hwloc cannot read root/hwloc.xml'
 }
 
 @test "a name stays text in JSON, and cannot add keys to a suggested line" {

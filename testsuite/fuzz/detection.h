@@ -86,7 +86,7 @@ static inline int fuzz_remove(const char *path, const struct stat *info, int kin
 static inline void fuzz_machine(const char *directory, const char *const *names,
                                 const uint8_t *data, size_t size)
 {
-    char root[] = "/tmp/gpu-chunk-fuzz.XXXXXX", path[PATH_MAX];
+    char root[] = "/dev/shm/gpu-chunk-fuzz.XXXXXX", path[PATH_MAX];
     struct gc_error err;
     struct gc_gpus gpus;
 

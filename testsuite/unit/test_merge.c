@@ -76,6 +76,15 @@ START_TEST(real_gpus_keep_their_order_and_get_links_for_the_final_list)
 }
 END_TEST
 
+START_TEST(real_gpus_of_the_wrong_type_keep_their_order_too)
+{
+    const char *list =
+        MERGE(GC_SOURCE_MACHINE, THREE, {.type = "b", .file = "g2"}, {.type = "b", .file = "g10"});
+
+    ck_assert_str_eq(list, "b:g10:: b:g2::");
+}
+END_TEST
+
 START_TEST(cores_must_agree_as_detected_or_as_widened)
 {
     static const char *const cores[] = {"0-15", "0-31", "16-31", "0-15,64-79"};
@@ -149,6 +158,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_type_inside_another_gets_its_own_devices);
     tcase_add_test(tests, what_is_left_out_is_told_with_both_names);
     tcase_add_test(tests, real_gpus_keep_their_order_and_get_links_for_the_final_list);
+    tcase_add_test(tests, real_gpus_of_the_wrong_type_keep_their_order_too);
     tcase_add_loop_test(tests, cores_must_agree_as_detected_or_as_widened, 0, 4);
     tcase_add_test(tests, links_must_agree_unless_the_line_is_chunked);
     tcase_add_test(tests, too_many_records_are_refused);

@@ -26,25 +26,27 @@ char *gc_pci_attribute(const struct gc_gpu *gpu, const char *root, const char *n
     return gc_text_read(path, GC_MAX_DRIVER_FILE, &unused);
 }
 
-/* Leaves `*topology` NULL for a root that has none: this machine's would be wrong for it. */
-static int load(hwloc_topology_t *topology, const char *root, struct gc_error *err)
+/* NULL for a root that has no topology, as this machine's would be wrong for it. */
+static hwloc_topology_t load(const char *root, struct gc_notes *notes)
 {
     char path[PATH_MAX];
     bool saved = *root && !access(gc_text_path(path, SAVED_TOPOLOGY, root), F_OK);
+    hwloc_topology_t topology;
 
-    *topology = NULL;
-    if (*root && !saved && !getenv("HWLOC_XMLFILE") && !getenv("HWLOC_FSROOT"))
-        return 0;
-    if (hwloc_topology_init(topology))
-        return gc_fail(err, "cannot start hwloc: %m");
+    if ((*root && !saved && !getenv("HWLOC_XMLFILE") && !getenv("HWLOC_FSROOT")) ||
+        hwloc_topology_init(&topology))
+        return NULL;
     /* slurmd counts the CPUs outside its cgroup too. */
-    hwloc_topology_set_flags(*topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
-    hwloc_topology_set_io_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    if (!(saved && hwloc_topology_set_xml(*topology, path)) && !hwloc_topology_load(*topology))
-        return 0;
-    gc_fail(err, "hwloc cannot read %s: %m", saved ? path : "the machine's topology");
-    hwloc_topology_destroy(*topology);
-    return -1;
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
+    hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    /* To find these, hwloc would start the vendors' runtimes. */
+    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_OS_DEVICE, HWLOC_TYPE_FILTER_KEEP_NONE);
+    if (!(saved && hwloc_topology_set_xml(topology, path)) && !hwloc_topology_load(topology))
+        return topology;
+    gc_notes_add(notes, "hwloc cannot read %s, so PCIe switches are not known",
+                 saved ? path : "the machine's topology");
+    hwloc_topology_destroy(topology);
+    return NULL;
 }
 
 static int place_by_hwloc(struct gc_gpu *gpu, hwloc_topology_t topology, hwloc_obj_t device,
@@ -103,11 +105,9 @@ static enum gc_nearness shared_bridge(hwloc_obj_t a, hwloc_obj_t b)
 int gc_affinity_read(struct gc_gpus *gpus, const char *root, struct gc_error *err)
 {
     hwloc_obj_t devices[GC_MAX_DEVICES] = {0};
-    hwloc_topology_t topology;
+    hwloc_topology_t topology = load(root, &gpus->notes);
     int rc = 0;
 
-    if (load(&topology, root, err))
-        return -1;
     for (unsigned i = 0; i < gpus->count && !rc; i++) {
         struct gc_gpu *gpu = &gpus->gpu[i];
 

@@ -240,10 +240,12 @@ static int add_record(struct merge *merge, const struct gc_record *record, struc
 static unsigned rank_of(const struct gc_merged *merged, const struct gc_device *device)
 {
     uint16_t counts[GC_MAX_DEVICES];
+    /* The runtime counts a real GPU even where its Type kept it from matching. */
+    const struct gc_gpu *real = is_fake(merged) ? NULL : gc_gpus_find(merged->gpus, device->file);
     struct gc_error unused;
 
-    if (device->gpu && !is_fake(merged))
-        return (unsigned)(device->gpu - merged->gpus->gpu);
+    if (real)
+        return (unsigned)(real - merged->gpus->gpu);
     if (device->gpu)
         return (unsigned)device->gpu->fake.rank;
     return device->links ? (unsigned)gc_links_parse(device->links, counts, &unused) : UINT_MAX;

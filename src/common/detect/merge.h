@@ -9,10 +9,10 @@
 /* One GPU that slurm.conf and gres.conf give the node. A text is NULL where they do not set it. */
 struct gc_record {
     const char *type, *file, *cores, *links;
-    bool chunked; /* its Links need not agree with anything */
     /* What slurmd makes of `cores`: Linux CPU numbers, out of `cpu_count`. NULL outside slurmd. */
     const char *cpus;
     unsigned cpu_count;
+    bool chunked; /* its Links need not agree with anything */
 };
 
 /* One GPU of the node's final list. */

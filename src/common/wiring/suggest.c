@@ -25,11 +25,10 @@ static int settle(const struct choice *choice, struct plan *plan)
 {
     struct gc_levels *levels = &plan->levels;
 
-    for (;;) {
+    for (long effort = GC_SEARCH_EFFORT / choice->chains;; effort /= 2) {
         unsigned level = 0;
 
-        if (gc_search_order(choice->wiring, levels, GC_SEARCH_EFFORT / choice->chains,
-                            &plan->order))
+        if (gc_search_order(choice->wiring, levels, effort, &plan->order))
             return -1;
         while (level < levels->count &&
                gc_groups_find_unsound(choice->groups, plan->order.value, levels->size[level]) < 0)

@@ -61,7 +61,7 @@ static uint32_t detected_flags(const struct gc_gpu *gpu)
     if (gpu->vendor == GC_VENDOR_AMD)
         return GRES_CONF_ENV_RSMI | GC_CONF_DETECTED;
     if (gpu->vendor == GC_VENDOR_NVIDIA)
-        return GRES_CONF_ENV_NVML | GC_CONF_DETECTED | (gpu->nvidia.mig ? GC_CONF_MIG : 0);
+        return GRES_CONF_ENV_NVML | GC_CONF_DETECTED;
     return gres_flags_parse(gpu->fake.flags, NULL, NULL);
 }
 
@@ -69,6 +69,8 @@ static uint32_t merged_flags(const struct gc_gpu *gpu, uint32_t configured)
 {
     uint32_t flags = detected_flags(gpu) | (configured & GC_CONF_KEPT_IN_MERGE);
 
+    if (gpu->nvidia.mig)
+        flags |= GC_CONF_MIG;
     if (configured & GRES_CONF_ENV_DEF)
         return flags;
     return (flags & ~GRES_CONF_ENV_SET) | (configured & GRES_CONF_ENV_SET);
