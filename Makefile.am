@@ -31,3 +31,4 @@ include src/cli/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/shims/Makefile.inc
 include bench/Makefile.inc
+include testsuite/unit/detect.inc
