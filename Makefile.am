@@ -32,3 +32,17 @@ include testsuite/unit/Makefile.inc
 include testsuite/shims/Makefile.inc
 include bench/Makefile.inc
 include testsuite/unit/detect.inc
+include etc/Makefile.inc
+
+EXTRA_DIST += .ci/run .clang-format .clang-tidy README.md CHANGELOG.md debian docs scripts \
+	slurm-gpu-chunk.spec testsuite/cluster testsuite/fuzz testsuite/soak
+
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) --with-slurm=$(SLURM_PREFIX) \
+	--with-slurm-plugindir=$(SLURM_PLUGINDIR)
+
+# For scripts/lint.
+.PHONY: print-cppflags
+print-cppflags:
+	@echo -std=gnu11 -I$(abs_builddir) -I$(abs_srcdir)/src -I$(abs_srcdir)/src/slurm/shim \
+		-D_GNU_SOURCE $(SLURM_CPPFLAGS) $(HWLOC_CFLAGS) $(DRM_CFLAGS) $(JSON_CFLAGS) \
+		'-DGC_PLUGINDIR="$(plugindir)"'

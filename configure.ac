@@ -21,6 +21,11 @@ PKG_CHECK_MODULES([JSON], [json-c])
 PKG_CHECK_MODULES([CHECK], [check], [],
     [AC_MSG_WARN([the check library is missing: "make check" will not build])])
 
+AC_ARG_WITH([systemdunitdir], [AS_HELP_STRING([--with-systemdunitdir=DIR],
+    [where the systemd drop-ins go @<:@PREFIX/lib/systemd/system@:>@])],
+    [], [with_systemdunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdunitdir], [$with_systemdunitdir])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wvla"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])

@@ -86,10 +86,10 @@ batch_size() {
 
 array_starts() {
     sbatch -Q -o /dev/null --array="1-$1" --gres=gpu:2 -c8 job.sh
-    wait_until array_has_started "$1"
+    wait_until have_started "$1"
 }
 
-array_has_started() {
+have_started() {
     sleep 0.2
     [[ $(sdiag | awk '/Jobs started/ { print $3 }') -ge $1 ]]
 }
@@ -146,6 +146,12 @@ is_filled() {
     none_in PD
 }
 
+# So that saving what came before is not put down to what is measured.
+jobs_are_saved() {
+    sleep 1
+    [[ -z $(find state/job_state -newermt '6 seconds ago') ]]
+}
+
 backfill_figure() {
     sdiag | awk -v label="$1" '/^Backfilling/ { on = 1 } on && index($0, label ":") { print $NF; exit }'
 }
@@ -162,18 +168,19 @@ measure_busy() {
     scontrol release "$(squeue -h -n queued -o %F | sort -u | paste -sd,)"
     sdiag --reset >/dev/null
     wait_until backfill_has_cycled
-    printf 'One backfill cycle, 1000 jobs wait\t%s\tms\n' $(($(backfill_figure 'Last cycle') / 1000))
+    printf 'One backfill cycle, 1000 jobs wait\t%se-6\ts\n' "$(backfill_figure 'Last cycle')"
     cancel_all -n queued
 
     squeue -hr -o %i | sort -V | awk 'NR % 10 == 0' | xargs scancel
     wait_until none_in CG
+    wait_until jobs_are_saved
     sample $(($(batch_size) / (NODES < 1000 ? 5 : 1))) 6 1 8 | as_options |
         cost_of_jobs 'Start a GPU job, 90% full'
 }
 
 preempt_each() {
     submit_each <options
-    wait_until is_filled
+    wait_until have_started "$(wc -l <options)"
 }
 
 measure_preempt() {
@@ -182,5 +189,7 @@ measure_preempt() {
     cluster_start_controller
     fill
     sample 10 7 1 8 | as_options | sed 's/^/-p high /' >options
+    wait_until jobs_are_saved
+    sdiag --reset >/dev/null
     cost 'Preempt for a GPU job' 10 preempt_each
 }
