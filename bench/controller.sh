@@ -26,7 +26,7 @@ bench_configure() {
 }
 
 bench_cluster() {
-    bench_configure "$@"
+    bench_configure
     cluster_start_controller
 }
 
@@ -124,7 +124,7 @@ fill() {
         others=()
         ((first > 1)) && others+=("$(node_range 1 $((first - 1)))")
         ((last < NODES)) && others+=("$(node_range $((last + 1)) "$NODES")")
-        sample $((8 * GROUP)) "$first" 1 8 | awk -v left=$((8 * (last - first + 1))) -v more="$* -x $(
+        sample $((8 * GROUP)) "$first" 1 8 | awk -v left=$((8 * (last - first + 1))) -v more="-x $(
             IFS=,
             echo "${others[*]}"
         )" '

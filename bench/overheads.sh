@@ -59,13 +59,13 @@ heap_after_use() {
 }
 
 heap_over_jobs() {
-    local done
+    local ran
     NODES=500 bench_cluster
-    for ((done = 2000; done <= 100000; done += 2000)); do
+    for ((ran = 2000; ran <= 100000; ran += 2000)); do
         sdiag --reset >/dev/null
         array_starts 2000
         cancel_all
-        ((done % 20000)) || echo "Heap after $done jobs on 500 nodes: $(($(settled_heap) / 1024)) KiB"
+        ((ran % 20000)) || echo "Heap after $ran jobs on 500 nodes: $(($(settled_heap) / 1024)) KiB"
     done
 }
 

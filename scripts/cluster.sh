@@ -268,7 +268,7 @@ cluster_with_descendants() {
 # The cluster's daemons and steps are the programs of these names that hold one of its logs open.
 cluster_processes() {
     local pid
-    for pid in $(pgrep '^(slurm|munged|mariadbd)'); do
+    for pid in $(pgrep ^slurm; pgrep -x munged; pgrep -x mariadbd); do
         if [[ $(readlink /proc/"$pid"/fd/* 2>/dev/null) == *"$CLUSTER/log/"* ]]; then
             cluster_with_descendants "$pid"
         fi

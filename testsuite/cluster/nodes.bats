@@ -6,7 +6,7 @@
 load helpers
 
 many_nodes() {
-    cluster_sleeping_nodes 'c[01-40]' Gres=gpu:8 "$@"
+    cluster_sleeping_nodes 'c[01-40]' Gres=gpu:8
     cluster_gres "Name=gpu File=@[0-7] $PERMUTED"
 }
 
@@ -39,7 +39,9 @@ many_nodes() {
     many_nodes
     cluster_set TopologyPlugin=topology/tree
     {
-        printf 'SwitchName=s%d Nodes=c%02d,c%02d\n' $(for i in {1..20}; do echo "$i" "$i" $((i + 20)); done)
+        for i in {1..20}; do
+            printf 'SwitchName=s%d Nodes=c%02d,c%02d\n' "$i" "$i" $((i + 20))
+        done
         echo 'SwitchName=top Switches=s[1-20]'
     } >topology.conf
     cluster_start

@@ -46,7 +46,7 @@ run_sequence() {
 @test "one sequence of jobs lands the same with and without us" {
     run_sequence 'ChunkSizes=2 ChunkOrder=0,2,1,3' >"$BATS_TEST_TMPDIR/ours"
     cluster_destroy
-    CLUSTER_PLAIN=1
+    export CLUSTER_PLAIN=1
     setup
     run_sequence '' >"$BATS_TEST_TMPDIR/plain"
     diff "$BATS_TEST_TMPDIR"/{plain,ours}
