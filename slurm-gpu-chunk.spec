@@ -15,9 +15,10 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc make pkgconfig
-BuildRequires:  pkgconfig(check) pkgconfig(hwloc) pkgconfig(json-c) pkgconfig(libdrm_amdgpu)
+BuildRequires:  pkgconfig(check) pkgconfig(hwloc) pkgconfig(json-c) libdrm
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm = %{slurm_version}
+Requires:       libdrm
 
 %description
 Adds ChunkSizes and ChunkOrder to gres.conf on an unmodified Slurm, so that each

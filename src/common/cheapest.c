@@ -29,9 +29,9 @@ static int compare_units(const void *a, const void *b)
                                 : x->first - y->first;
 }
 
-/* Lists the units of the chunk at `first`, the cheapest in front if not all are needed. */
-static void list_units(const struct market *market, unsigned first, unsigned span, unsigned count,
-                       struct unit *units)
+/* Lists the cheapest units of the chunk at `first` that make up `count`, and returns how many. */
+static unsigned list_units(const struct market *market, unsigned first, unsigned span,
+                           unsigned count, struct unit *units)
 {
     unsigned size = market->tree->size[0], listed = 0;
 
@@ -49,14 +49,17 @@ static void list_units(const struct market *market, unsigned first, unsigned spa
     }
     if (count < span)
         qsort(units, listed, sizeof(*units), compare_units);
+    return count / size < listed ? count / size : listed;
 }
 
-static uint64_t cost_of(const struct market *market, const struct unit *units, unsigned count)
+static uint64_t cost_of(const struct market *market, const struct unit *units, unsigned listed)
 {
     unsigned size = market->tree->size[0];
     uint32_t level = 0, holders = 0, highest = 0, previous = 0;
 
-    for (const struct unit *unit = units; count; unit++, count -= size) {
+    for (unsigned u = 0; u < listed; u++) {
+        const struct unit *unit = &units[u];
+
         if (unit->level == GC_PRICE_NEVER)
             return GC_COST_NEVER;
         if (unit->level > level)
@@ -85,16 +88,16 @@ uint64_t gc_cheapest_take(const struct gc_tree *tree, const struct gc_price *pri
     uint64_t best = GC_COST_NEVER;
 
     for (unsigned first = 0; first < tree->count; first += span) {
-        uint64_t cost;
+        unsigned listed = list_units(&market, first, span, count, units);
+        uint64_t cost = cost_of(&market, units, listed);
 
-        list_units(&market, first, span, count, units);
-        cost = cost_of(&market, units, count);
         if (cost >= best)
             continue;
         best = cost;
         *taken = (struct gc_set){0};
-        for (unsigned i = 0; i < count; i++)
-            gc_set_add(taken, units[i / size].first + i % size);
+        for (unsigned u = 0; u < listed; u++)
+            for (unsigned i = 0; i < size; i++)
+                gc_set_add(taken, units[u].first + i);
     }
     return best;
 }

@@ -62,8 +62,7 @@ four_dies() {
 
 @test "a KFD node that cannot be read, or has no render node, is skipped with no error" {
     four_dies
-    build_library deny_read.c deny.so
-    run -0 --separate-stderr env LD_PRELOAD="$PWD/deny.so" DENY_READ=/nodes/9/ \
+    run -0 --separate-stderr env LD_PRELOAD="$GC_BUILD/shims/deny_read.so" DENY_READ=/nodes/9/ \
         gpu-chunk detect --root root --json
     same "$(jq -c '[.gpus[].links]' <<<"$output")" '[[-1,4,0],[4,-1,0],[0,0,-1]]'
     # shellcheck disable=SC2154 # set by run

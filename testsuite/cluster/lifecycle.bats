@@ -217,3 +217,25 @@ forget_all_but_state() {
     scontrol update NodeName=n1 'Comment=GresChunks=gpu:sizes=3;order=0/1/2'
     holds n1:0,4 --gres=gpu:2
 }
+
+@test "a state file that is lost under a running controller is written again" {
+    gpu_cluster n1
+    forget_all_but_state
+    rm state/gpu_chunk_state
+    scontrol create PartitionName=other Nodes=n1
+    wait_until saved sizes=
+    has "$(sbatch --test-only --gres=gpu:2 --wrap true 2>&1)" 'on nodes n1'
+}
+
+@test "Links that the controller has from before the keys steer nothing" {
+    cluster_nodes n1 Gres=gpu:a100:4
+    local line='Name=gpu Type=a100'
+    cluster_gres "$line File=@0 Links=-1,9,-2,-2" "$line File=@1 Links=9,-1,-2,-2" \
+        "$line File=@2 Links=-2,-2,-1,9" "$line File=@3 Links=-2,-2,9,-1"
+    cluster_start
+    cluster_gres "$line File=@[0-3] ChunkSizes=2 ChunkOrder=0,3,1,2"
+    restart_node n1
+    wait_until node_shows n1 GresChunks
+    gets n1:0,1,2,3 --gres=gpu:4
+    gets n1:0,3 --gres=gpu:2
+}

@@ -53,15 +53,9 @@ nvidia_four() {
     done
 }
 
-# build_library SOURCE OUTPUT
-build_library() {
-    "${CC:-cc}" -shared -fPIC -D_GNU_SOURCE -o "$2" "$BATS_TEST_DIRNAME/$1"
-}
-
 # fake_nvml MACHINE: one of those in fake_nvml.c.
 fake_nvml() {
-    [[ -e libnvidia-ml.so.1 ]] || build_library fake_nvml.c libnvidia-ml.so.1
-    export FAKE_NVML=$1 LD_LIBRARY_PATH=$PWD
+    export FAKE_NVML=$1 LD_LIBRARY_PATH=$GC_BUILD/shims/nvml
 }
 
 mig_minors() {

@@ -113,3 +113,13 @@ reserve() {
     waits --gres=gpu:1 -t 5
     holds n1:1,5 --gres=gpu:2 -t 5 --reservation=four
 }
+
+@test "reserved GPUs make a total wait for one node, not spread over two" {
+    needs_slurm 23.11
+    cluster_start_accounting
+    gpu_cluster 'n[1-2]'
+    scontrol create reservation ReservationName=pairs StartTime=now Duration=60 Users=root \
+        'Nodes=n[1-2]' TRESPerNode=cpu=2,gres/gpu=2
+    waits --gpus=8 -t 5
+    holds 'n1:1,3,5,7 n2:1,3,5,7' -N2 --gpus=8 -t 5
+}

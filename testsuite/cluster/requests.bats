@@ -117,6 +117,8 @@ ALL=0,1,2,3,4,5,6,7
     same "$(srun -n4 --gpus-per-task=1 printenv CUDA_VISIBLE_DEVICES | sort | paste -sd,)" $FOUR
     same "$(srun -N2 --gpus=8 printenv SLURM_STEP_GPUS | xargs)" "$FOUR $FOUR"
     same "$(srun -n12 --gpus-per-task=1 printenv SLURMD_NODENAME | sort | uniq -c | xargs)" '4 n1 4 n2 4 n3'
+    same "$(salloc -Q --gpus=12 printenv SLURM_JOB_NODELIST)" 'n[1-3]'
+    same "$(srun --gpus=12 printenv SLURM_STEP_GPUS | xargs)" "$FOUR $FOUR $FOUR"
     same "$(salloc -Q --gpus=4 srun -n1 printenv SLURM_STEP_GPUS)" $FOUR
     same "$(salloc -Q --gres=gpu:4 srun -n1 --gres=gpu:3 printenv SLURM_STEP_GPUS)" 0,2,4
     run ! srun --gres=gpu:3 true

@@ -77,6 +77,22 @@ load helpers
     run -1 gpu-chunk job 999
 }
 
+# completions WORD...: the last is the one being typed.
+completions() {
+    # shellcheck source=etc/completion/gpu-chunk
+    source "$BATS_TEST_DIRNAME/../../etc/completion/gpu-chunk"
+    COMP_WORDS=(gpu-chunk "$@") COMP_CWORD=$#
+    _gpu_chunk gpu-chunk "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    echo "${COMPREPLY[*]}"
+}
+
+@test "bash completes commands, options and nodes" {
+    gpu_cluster 'n[1-2]'
+    same "$(completions s)" 'suggest status'
+    same "$(completions detect --j)" --json
+    same "$(completions check -N n)" 'n1 n2'
+}
+
 @test "help, version and exit codes" {
     local command
     for command in '' detect suggest check status job; do

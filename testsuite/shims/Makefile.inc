@@ -5,3 +5,10 @@ shims_misplace_so_LDADD = $(LAZY_LIBS)
 shims_report_so_SOURCES = %D%/report.c
 shims_report_so_LDFLAGS = -shared
 shims_report_so_LDADD = libslurmside.a $(LAZY_LIBS)
+
+check_PROGRAMS += shims/deny_read.so shims/nvml/libnvidia-ml.so.1
+shims_deny_read_so_SOURCES = %D%/deny_read.c
+shims_deny_read_so_LDFLAGS = -shared
+shims_deny_read_so_LDADD = $(LAZY_LIBS)
+shims_nvml_libnvidia_ml_so_1_SOURCES = %D%/fake_nvml.c
+shims_nvml_libnvidia_ml_so_1_LDFLAGS = -shared

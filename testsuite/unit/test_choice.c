@@ -13,8 +13,7 @@ static const uint16_t identity[] = {0, 1, 2, 3, 4, 5, 6, 7};
 static const struct {
     unsigned count;
     struct gc_price prices[8];
-    uint64_t taken;
-    uint32_t level;
+    uint32_t taken, level;
 } markets[] = {
     /* The chunk whose last holder ends first, not the one with the earliest GPU. */
     {2, {{1, 0}, {9, 0}, {5, 0}, {6, 0}, {7, 0}, {2, 0}, {8, 0}, {8, 0}}, 0x0c, 6},

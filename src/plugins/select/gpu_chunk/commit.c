@@ -17,7 +17,7 @@ static void raise_count(const struct gc_want *want, const struct gc_offer *offer
 {
     uint64_t *selected = &want->state->gres_cnt_node_select[offer->site->node->index];
 
-    for (unsigned i = 0; i < domain->tree->count; i++) {
+    for (unsigned i = 0; domain->tree->round_up && i < domain->tree->count; i++) {
         unsigned index = domain->devices[i];
 
         if (!gc_set_has(&offer->shown, index) || index >= bit_size(bits) || bit_test(bits, index))
@@ -61,14 +61,11 @@ static int commit_offer(const struct gc_round *round, const struct gc_offer *off
 
     for (unsigned w = 0; w < request->count; w++) {
         const struct gc_want *want = &request->wants[w];
-        const struct gc_domain *domain = offer->domain[w] == GC_UNCHUNKED
-                                             ? NULL
-                                             : &site->chunks->layout.domains[offer->domain[w]];
         bitstr_t *bits = selection(want, site->node);
         char text[128] = "none";
 
-        if (bits && domain && domain->tree->round_up)
-            raise_count(want, offer, domain, bits);
+        if (bits && offer->domain[w] != GC_UNCHUNKED)
+            raise_count(want, offer, &site->chunks->layout.domains[offer->domain[w]], bits);
         if (bits && is_sound(round, want, site, bits))
             continue;
         if (bits)

@@ -102,13 +102,15 @@ static int on_validated(const char *name, int rc, char **reason_down)
     return EINVAL;
 }
 
-static int restore_node(const char *name, const char *value, void *unused, struct gc_error *err)
+static int restore_node(const char *name, const char *value, void *found, struct gc_error *err)
 {
     const node_record_t *node = find_node_record2((char *)name);
     bool plain = !strcmp(value, GC_STORE_PLAIN);
     struct gc_chunks *chunks;
 
-    (void)unused;
+    if (!*(bool *)found)
+        gc_roster_clear();
+    *(bool *)found = true;
     if (!gc_node_has_gpus(node))
         return 0;
     /* A layout that no longer suits slurm.conf is held until the node reports its new one. */
@@ -117,19 +119,24 @@ static int restore_node(const char *name, const char *value, void *unused, struc
     return 0;
 }
 
-static void restore(void)
+static void restore(bool starting)
 {
     struct gc_error err;
+    bool found = false, damaged = gc_store_load(state_path, restore_node, &found, &err) != 0;
 
-    gc_roster_clear();
-    if (!gc_store_load(state_path, restore_node, NULL, &err))
-        return;
-    error("gpu_chunk: state file %s is damaged: %s; no job gets a node's GPUs until that node has "
-          "registered, or for one that is powered down, until gres.conf here lists them",
-          state_path, err.text);
-    for (int i = 0; i < node_record_count; i++)
-        if (gc_node_has_gpus(node_record_table_ptr[i]))
-            gc_roster_set(node_record_table_ptr[i], GC_HELD, NULL);
+    if (!found && !starting) {
+        if (damaged)
+            error("gpu_chunk: state file %s is damaged: %s; it is written again", state_path,
+                  err.text);
+        gc_saver_request(state_path);
+    } else if (damaged) {
+        error("gpu_chunk: state file %s is damaged: %s; no job gets a node's GPUs until that node "
+              "has registered, or for one that is powered down, until gres.conf here lists them",
+              state_path, err.text);
+        for (int i = 0; i < node_record_count; i++)
+            if (gc_node_has_gpus(node_record_table_ptr[i]))
+                gc_roster_set(node_record_table_ptr[i], GC_HELD, NULL);
+    }
 }
 
 static const struct gc_registration_hooks hooks = {on_unpack, on_validated};
@@ -152,6 +159,7 @@ static int refuse_chunks_without_preload(const char *path, struct gc_error *err)
 int gc_lifecycle_sync(struct gc_error *err)
 {
     char *path = xstrdup_printf("%s/" GC_STATE_FILE, slurm_conf.state_save_location);
+    bool starting = !state_path;
     int rc;
 
     if (!gpu_chunk_keys_follow) {
@@ -159,18 +167,17 @@ int gc_lifecycle_sync(struct gc_error *err)
         xfree(path);
         return rc;
     }
-    if (!state_path)
+    if (starting)
         info("gpu_chunk: version " GC_BUILD);
     xfree(state_path);
     state_path = path;
     has_topology = gc_compat_has_topology();
     gpu_chunk_keys_follow(&hooks);
 
-    gc_saver_finish();
     gc_roster_reindex();
     /* At a start or a takeover. Between those, what is in memory is at least as new. */
     if (gc_saver_is_news(state_path))
-        restore();
+        restore(starting);
     if (gc_predict_layouts())
         gc_saver_request(state_path);
     for (int i = 0; i < node_record_count; i++)

@@ -21,39 +21,41 @@ void gc_notice_clear(job_record_t *job)
     last_job_update = time(NULL);
 }
 
-static uint64_t gpus_per_node(const struct gc_search *search)
+/* Whether the node could give the job a chunk, and has as many GPUs free. */
+static bool has_enough_gpus(const struct gc_round *round, const struct gc_site *site,
+                            struct gc_cost_memo *memo)
 {
-    uint64_t count = 0;
+    const struct gc_request *request = &round->search->request;
+    uint64_t vacant = site->gpus->gres_cnt_avail - site->gpus->gres_cnt_alloc, needed = 0;
 
-    for (unsigned w = 0; w < search->request.count; w++) {
-        const struct gc_want *want = &search->request.wants[w];
-
-        count += want->per_node ? want->per_node : want->total / MAX(search->call->min_nodes, 1);
-    }
-    return count;
+    for (unsigned w = 0; w < request->count; w++)
+        needed += gc_want_share(&request->wants[w], round->plan.nodes);
+    return site->chunks && site->trusted && vacant >= needed &&
+           gc_offer_cost(round, site, memo) != GC_COST_NEVER;
 }
 
 /* Whether plain Slurm would start the job now, on nodes that have enough free GPUs. */
-static bool would_start_unaligned(const struct gc_search *search)
+static bool would_start_unaligned(const struct gc_round *round)
 {
+    const struct gc_search *search = round->search;
     struct gc_call call = *search->call;
-    uint64_t needed = gpus_per_node(search), flags = call.job->bit_flags;
+    uint64_t flags = call.job->bit_flags;
     time_t start_time = call.job->start_time;
-    unsigned count = 0;
+    unsigned count = 0, nodes = gc_round_nodes(round);
+    struct gc_cost_memo memo = {0};
     bool starts = false;
 
     call.nodes = bit_alloc(bit_size(call.nodes));
     for (unsigned i = 0; i < search->site_count; i++) {
         const struct gc_site *site = &search->sites[i];
 
-        if (site->chunks && site->trusted &&
-            site->gpus->gres_cnt_avail - site->gpus->gres_cnt_alloc >= needed &&
-            (count < call.min_nodes + SPARE_NODES || gc_search_requires(search, site))) {
+        if ((count < nodes + SPARE_NODES || gc_search_requires(search, site)) &&
+            has_enough_gpus(round, site, &memo)) {
             bit_set(call.nodes, site->node->index);
             count++;
         }
     }
-    if (count && count >= call.min_nodes) {
+    if (count >= nodes) {
         call.mode = SELECT_MODE_WILL_RUN;
         call.candidates = NULL;
         call.job->bit_flags |= TEST_NOW_ONLY;
@@ -65,15 +67,16 @@ static bool would_start_unaligned(const struct gc_search *search)
     return starts;
 }
 
-void gc_notice_update(const struct gc_search *search)
+void gc_notice_update(const struct gc_search *search, struct gc_plan plan)
 {
+    const struct gc_round round = {search, GC_STAGE_EVER, plan, 0};
     job_record_t *job = search->call->job;
 
     /* Backfill tests a job on what other jobs leave it, which is no ground to take a notice back.
      */
     if (job->system_comment && (!is_ours(job) || search->call->mode != SELECT_MODE_RUN_NOW))
         return;
-    if (!would_start_unaligned(search)) {
+    if (!would_start_unaligned(&round)) {
         gc_notice_clear(job);
     } else if (!job->system_comment) {
         job->system_comment = xstrdup(NOTICE);

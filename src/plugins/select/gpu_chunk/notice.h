@@ -3,10 +3,10 @@
 #ifndef GC_SELECT_NOTICE_H
 #define GC_SELECT_NOTICE_H
 
-#include "plugins/select/gpu_chunk/search.h"
+#include "plugins/select/gpu_chunk/offer.h"
 
-/* For a job that cannot start now. */
-void gc_notice_update(const struct gc_search *search);
+/* For a job that cannot start now, and its first plan. */
+void gc_notice_update(const struct gc_search *search, struct gc_plan plan);
 
 void gc_notice_clear(job_record_t *job);
 

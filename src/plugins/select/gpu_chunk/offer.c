@@ -216,18 +216,19 @@ static void choose(const struct view *view, const struct gc_want *want, struct c
 
 static void view_open(struct view *view, const struct gc_round *round, const struct gc_site *site)
 {
-    struct gc_set busy;
+    struct gc_set busy = {0};
 
     view->round = round;
     view->site = site;
     view->near = NULL;
     view->explains = false;
-    gc_search_allowed(round->search, site, &view->wanted);
-    view->vacant = view->wanted;
+    gc_set_fill(&view->wanted, gc_nodegpus_count(site->gpus));
     if (round->stage != GC_STAGE_EVER) {
+        gc_search_heed_reservations(round->search, site, &view->wanted);
         gc_nodegpus_busy(site->gpus, &busy);
-        gc_set_subtract(&view->vacant, &busy);
     }
+    view->vacant = view->wanted;
+    gc_set_subtract(&view->vacant, &busy);
 }
 
 /* Fills the offer, unless some want finds nothing. */

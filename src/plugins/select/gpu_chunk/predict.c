@@ -55,6 +55,15 @@ static bool shows_no_chunks(const node_record_t *node, const struct gc_nodeconf 
     }
 }
 
+/* Then the report stands, since detection may have put the node's Types in another order. */
+static bool repeats_report(const node_record_t *node, const struct gc_chunks *chunks)
+{
+    const struct gc_known *known = gc_roster_get(node);
+
+    return known->origin == GC_REPORTED && known->chunks && chunks &&
+           !strcmp(known->chunks->brief, chunks->brief);
+}
+
 static bool predict(node_record_t *node, const struct gc_node_lines *lines)
 {
     struct gc_chunks *chunks = NULL;
@@ -65,6 +74,8 @@ static bool predict(node_record_t *node, const struct gc_node_lines *lines)
     if (!conf || predict_chunks(node, conf, &chunks, &err)) {
         gc_chunks_release(chunks);
         changed = reject(node, &err);
+    } else if (repeats_report(node, chunks)) {
+        gc_chunks_release(chunks);
     } else if (chunks || shows_no_chunks(node, conf)) {
         changed = gc_roster_set(node, GC_CONFIGURED, chunks);
     }

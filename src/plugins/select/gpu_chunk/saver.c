@@ -16,10 +16,23 @@ static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
 static struct {
     pthread_t thread;
     bool running, wanted, finishing;
+    bool behind; /* from a request until it has been written */
     char *path;
     bool seen;
     struct stat last;
 } saver;
+
+/* Needs the lock. */
+static bool note_file(const struct stat *now)
+{
+    bool news = !saver.seen || now->st_ino != saver.last.st_ino ||
+                now->st_mtim.tv_sec != saver.last.st_mtim.tv_sec ||
+                now->st_mtim.tv_nsec != saver.last.st_mtim.tv_nsec;
+
+    saver.seen = true;
+    saver.last = *now;
+    return news;
+}
 
 static int save(const char *path, struct gc_error *err)
 {
@@ -42,6 +55,7 @@ static int save(const char *path, struct gc_error *err)
 static void save_once(bool *failing)
 {
     char *path = xstrdup(saver.path);
+    struct stat written = {0};
     struct gc_error err;
     int rc;
 
@@ -49,7 +63,7 @@ static void save_once(bool *failing)
     pthread_mutex_unlock(&lock);
     rc = save(path, &err);
     if (!rc)
-        gc_saver_is_news(path);
+        stat(path, &written);
     else if (!*failing)
         error("gpu_chunk: cannot save the nodes' layouts: %s; the last good file stays, and we "
               "try again every %d seconds",
@@ -57,6 +71,8 @@ static void save_once(bool *failing)
     *failing = rc != 0;
     xfree(path);
     pthread_mutex_lock(&lock);
+    note_file(&written);
+    saver.behind = *failing || saver.wanted;
 }
 
 static void *run(void *unused)
@@ -98,7 +114,7 @@ void gc_saver_request(const char *path)
     pthread_mutex_lock(&lock);
     xfree(saver.path);
     saver.path = xstrdup(path);
-    saver.wanted = true;
+    saver.wanted = saver.behind = true;
     if (!saver.running) {
         errno = start_deaf_thread();
         saver.running = !errno;
@@ -118,22 +134,20 @@ void gc_saver_finish(void)
     pthread_cond_signal(&wake);
     pthread_mutex_unlock(&lock);
     pthread_join(saver.thread, NULL);
-    saver.running = saver.finishing = false;
+    saver.running = saver.finishing = saver.behind = saver.seen = false;
     xfree(saver.path);
 }
 
 bool gc_saver_is_news(const char *path)
 {
     struct stat now = {0};
-    bool news;
+    bool news = false;
 
-    stat(path, &now);
     pthread_mutex_lock(&lock);
-    news = !saver.seen || now.st_ino != saver.last.st_ino ||
-           now.st_mtim.tv_sec != saver.last.st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != saver.last.st_mtim.tv_nsec;
-    saver.seen = true;
-    saver.last = now;
+    if (!saver.behind) {
+        stat(path, &now);
+        news = note_file(&now);
+    }
     pthread_mutex_unlock(&lock);
     return news;
 }

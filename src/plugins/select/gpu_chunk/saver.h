@@ -11,7 +11,10 @@ void gc_saver_request(const char *path);
 /* Waits for a write in progress, and gives up on one that keeps failing. */
 void gc_saver_finish(void);
 
-/* Whether the file is other than this process last wrote or saw it; then it counts as seen. */
+/*
+ * Whether the file is other than this process last wrote or saw it; it then counts as seen. Never
+ * while we have something to save, which is newer.
+ */
 bool gc_saver_is_news(const char *path);
 
 #endif

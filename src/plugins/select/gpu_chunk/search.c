@@ -104,12 +104,11 @@ void gc_search_close(struct gc_search *search)
     xfree(search->sites);
 }
 
-void gc_search_allowed(const struct gc_search *search, const struct gc_site *site,
-                       struct gc_set *allowed)
+void gc_search_heed_reservations(const struct gc_search *search, const struct gc_site *site,
+                                 struct gc_set *allowed)
 {
     struct gc_set reserved = {0};
 
-    gc_set_fill(allowed, gc_nodegpus_count(site->gpus));
     if (!search->reserved_count)
         return;
     for (unsigned i = 0; i < search->reserved_count; i++) {

@@ -49,9 +49,9 @@ static inline bool gc_want_accepts(const struct gc_want *want, const struct gc_c
     return !want->state->type_name || want->state->type_id == chunks->type_id[domain];
 }
 
-/* The site's GPUs that reservations leave to the job. */
-void gc_search_allowed(const struct gc_search *search, const struct gc_site *site,
-                       struct gc_set *allowed);
+/* Keeps in `allowed` only the site's GPUs that reservations leave to the job. */
+void gc_search_heed_reservations(const struct gc_search *search, const struct gc_site *site,
+                                 struct gc_set *allowed);
 
 bool gc_search_requires(const struct gc_search *search, const struct gc_site *site);
 

@@ -167,7 +167,7 @@ static void run_stages(struct gc_search *search, struct outcome *best)
         if (call->candidates)
             run_stage(&plans, GC_STAGE_PREEMPT, best);
         if (best->rc != SLURM_SUCCESS && !gc_call_is_reservation(call))
-            gc_notice_update(search);
+            gc_notice_update(search, plans.found[0]);
     }
     if (call->mode == SELECT_MODE_WILL_RUN &&
         (in_future || !(call->job->bit_flags & TEST_NOW_ONLY)))
