@@ -74,7 +74,7 @@ expected_at() {
     holds n1:0 --gres=gpu:1 -t 60
     waits --gres=gpu:8
     holds n1:2,6 --gpus=2 -t 5
-    logged slurmctld "Started JobId=$JOB"
+    has "$(job_field "$JOB" Scheduler)" Backfill
 }
 
 @test "a promise waits for shards on the chunk too" {

@@ -12,3 +12,4 @@ shims_deny_read_so_LDFLAGS = -shared
 shims_deny_read_so_LDADD = $(LAZY_LIBS)
 shims_nvml_libnvidia_ml_so_1_SOURCES = %D%/fake_nvml.c
 shims_nvml_libnvidia_ml_so_1_LDFLAGS = -shared
+shims_nvml_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) -Wno-missing-prototypes
