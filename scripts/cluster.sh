@@ -248,6 +248,14 @@ cluster_has_ended() {
     [[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]] 2>/dev/null
 }
 
+# After a reconfigure, later releases run under a new process id.
+cluster_daemons_run() {
+    local name
+    for name in slurmctld "${CLUSTER_NODES[@]}"; do
+        [[ -s $CLUSTER/run/$name.pid ]] && ! cluster_has_ended "$(<"$CLUSTER/run/$name.pid")" || return
+    done
+}
+
 # cluster_stop_daemon NAME [SIGNAL]: NAME is slurmctld or a node.
 cluster_stop_daemon() {
     local pid

@@ -124,3 +124,17 @@ configure_with() {
     configure_with 26 11 0
     has "$output" 'has ChunkSizes and ChunkOrder built in'
 }
+
+exports_of() {
+    nm -D --defined-only "$GC_PLUGINS/$1" | awk '{ print $3 }' | LC_ALL=C sort | xargs
+}
+
+@test "only the entry points are exported" {
+    same "$(exports_of gres_gpu.so)" 'gpu_chunk_daemon_hooks gres_p_node_config_load plugin_version'
+    same "$(exports_of select_cons_tres.so)" \
+        'fini gpu_chunk_layout_of init plugin_version select_p_job_test select_p_reconfigure select_p_select_nodeinfo_set_all'
+    same "$(exports_of job_submit_gpu_chunk.so)" \
+        'fini init job_modify job_submit plugin_name plugin_type plugin_version'
+    same "$(exports_of libgpu_chunk_keys.so)" \
+        'fopen gpu_chunk_keys_follow gpu_chunk_keys_show gres_g_node_config_load gres_init gres_node_config_pack gres_node_config_unpack gres_node_config_validate'
+}
