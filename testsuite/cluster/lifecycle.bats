@@ -10,6 +10,10 @@ saved() {
     grep -qs "$1" state/gpu_chunk_state
 }
 
+job_was_tried() {
+    ! job_waits_for "$1" None
+}
+
 # With -R, as after a takeover, nodes are schedulable before they register.
 restart_controller() {
     cluster_stop_daemon slurmctld "$@"
@@ -238,4 +242,20 @@ forget_all_but_state() {
     wait_until node_shows n1 GresChunks
     gets n1:0,1,2,3 --gres=gpu:4
     gets n1:0,3 --gres=gpu:2
+}
+
+@test "before a node registers again, no shard is taken from a job's chunk" {
+    cluster_set GresTypes=gpu,shard
+    cluster_nodes n1 Gres=gpu:8,shard:16
+    cluster_gres "Name=gpu File=@[0-7] $PERMUTED" 'Name=shard Count=16'
+    cluster_start
+    holds n1:0,4 --gres=gpu:2
+    wait_until saved sizes=
+    kill -STOP "$(<run/n1.pid)"
+    restart_controller
+    submit --gres=shard:1
+    wait_until job_was_tried "$JOB"
+    kill -CONT "$(<run/n1.pid)"
+    wait_until job_is "$JOB" RUNNING
+    [[ $(scontrol -d show job "$JOB") =~ shard:1\((IDX:[1235-7]|0/2,.*1/2) ]]
 }

@@ -26,6 +26,17 @@ function expand(list, set,    parts, ends, i, n, count) {
     return count
 }
 
+# The list in "gpu:2(IDX:0,4)", or the GPUs with shares taken in "shard:1(0/2,1/2)".
+function indexes(text,    shares, i, list) {
+    gsub(/^.*\((IDX:)?|\).*$/, "", text)
+    if (text !~ /\//)
+        return text
+    for (i = split(text, shares, ","); i; i--)
+        if (shares[i] !~ /^0\//)
+            list = (i - 1) (list == "" ? "" : ",") list
+    return list
+}
+
 # Whether the GPUs are whole smallest chunks inside one chunk, which without rounding they fill.
 function aligned(layout, gpus, count,    sizes, order, n, i, span, chunk, in_unit) {
     if (layout == "")
@@ -96,9 +107,8 @@ $1 == "Finally" { finally = 1 }
         if ($i ~ /^Nodes=/) {
             names = $i
             gsub(/^Nodes=|[n[\]]/, "", names)
-        } else if ($i ~ /^GRES=(gpu|shard).*IDX:[0-9]/) {
-            list = $i
-            gsub(/^.*IDX:|\).*$/, "", list)
+        } else if ($i ~ /^GRES=(gpu|shard).*(IDX:[0-9]|\/)/) {
+            list = indexes($i)
             expand(names, numbers)
             for (number in numbers)
                 hold(field("JobId", $1), "n" number, list, $i ~ /^GRES=shard/)

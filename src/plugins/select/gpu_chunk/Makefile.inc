@@ -19,6 +19,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/roster.c %D%/roster.h \
 	%D%/saver.c %D%/saver.h \
 	%D%/search.c %D%/search.h \
+	%D%/shares.c %D%/shares.h \
 	%D%/stages.c %D%/stages.h \
 	src/slurm/compat_ctld.h
 plugins_select_cons_tres_so_LDFLAGS = $(SHARED_EXPORTING)$(srcdir)/%D%/exports.map

@@ -5,6 +5,7 @@
  */
 #include "plugins/select/gpu_chunk/lifecycle.h"
 #include "plugins/select/gpu_chunk/publish.h"
+#include "plugins/select/gpu_chunk/shares.h"
 #include "plugins/select/gpu_chunk/stages.h"
 
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
@@ -95,5 +96,6 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
         .tail = {GC_TEST_TAIL_ARGS()},
     };
 
+    gc_shares_guard(&call);
     return gc_stages_run(&call);
 }
