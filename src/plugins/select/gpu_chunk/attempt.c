@@ -1,17 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/attempt.h"
 
+#include "plugins/select/gpu_chunk/lifecycle.h"
+
 struct cut {
     gc_list_t *kept;
     time_t horizon;
+    bitstr_t *nodes; /* NULL if jobs on other nodes matter too */
 };
+
+static bool is_near(const job_record_t *job, bitstr_t *nodes)
+{
+    return !nodes || job->het_job_id || !job->node_bitmap ||
+           bit_overlap_any(job->node_bitmap, nodes);
+}
 
 static int keep_early_job(void *item, void *arg)
 {
     job_record_t *job = item;
     const struct cut *cut = arg;
 
-    if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->end_time <= cut->horizon)
+    if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->end_time <= cut->horizon &&
+        is_near(job, cut->nodes))
         list_append(cut->kept, job);
     return 0;
 }
@@ -21,7 +31,7 @@ static int keep_late_candidate(void *item, void *arg)
     job_record_t *job = item;
     const struct cut *cut = arg;
 
-    if (job->end_time > cut->horizon)
+    if (job->end_time > cut->horizon && is_near(job, cut->nodes))
         list_append(cut->kept, job);
     return 0;
 }
@@ -40,6 +50,8 @@ static int call_with_horizon(const struct gc_call *call, time_t horizon)
     if (!early_jobs)
         early_jobs = list_create(NULL);
     cut.kept = early_jobs;
+    if (!call->job->license_list && !gc_lifecycle_has_topology())
+        cut.nodes = call->nodes;
     list_for_each_ro(all_jobs, keep_early_job, &cut);
     if (call->candidates)
         list_for_each_ro(call->candidates, keep_late_candidate, &cut);
