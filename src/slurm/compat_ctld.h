@@ -210,6 +210,13 @@ static inline bool gc_compat_has_topology(void)
     return found;
 }
 
+/* From 26.05 cons_tres may keep what it reads from job_list for later calls. */
+static inline bool gc_compat_caches_job_list(void)
+{
+    return GC_SLURM_FROM(26, 5) && (slurm_conf.preempt_mode & PREEMPT_MODE_GANG) &&
+           slurm_conf.preempt_exempt_time && slurm_conf.preempt_exempt_time != INFINITE;
+}
+
 /* From 24.05 cons_tres puts off taking ended jobs out of its rows of busy cores. */
 static inline void gc_compat_refresh_rows(void)
 {

@@ -5,6 +5,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/commit.c %D%/commit.h \
 	%D%/cores.c %D%/cores.h \
 	%D%/nodegpus.c %D%/nodegpus.h \
+	%D%/later.c %D%/later.h \
 	%D%/lifecycle.c %D%/lifecycle.h \
 	%D%/notice.c %D%/notice.h \
 	%D%/offer.c %D%/offer.h \
@@ -16,6 +17,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/publish.c %D%/publish.h \
 	%D%/queue.c %D%/queue.h \
 	%D%/request.c %D%/request.h \
+	%D%/reserved.c %D%/reserved.h \
 	%D%/roster.c %D%/roster.h \
 	%D%/saver.c %D%/saver.h \
 	%D%/search.c %D%/search.h \

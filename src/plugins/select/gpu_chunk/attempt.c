@@ -75,7 +75,7 @@ static int call_for_stage(const struct gc_attempt *attempt, struct gc_call *call
     if (stage != GC_STAGE_LATER)
         call->job->bit_flags |= TEST_NOW_ONLY;
     /* Reservations are placed under the job read lock. */
-    if (attempt->horizon && !gc_call_is_reservation(call))
+    if (attempt->horizon && !gc_call_is_reservation(call) && !gc_compat_caches_job_list())
         rc = call_with_horizon(call, attempt->horizon);
     else
         rc = gc_call_stock(call);

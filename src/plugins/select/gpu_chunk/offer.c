@@ -2,6 +2,7 @@
 #include "plugins/select/gpu_chunk/offer.h"
 
 #include "common/split.h"
+#include "plugins/select/gpu_chunk/reserved.h"
 
 /* A node as one round sees it. The sets hold indexes on the node. */
 struct view {
@@ -224,7 +225,7 @@ static void view_open(struct view *view, const struct gc_round *round, const str
     view->explains = false;
     gc_set_fill(&view->wanted, gc_nodegpus_count(site->gpus));
     if (round->stage != GC_STAGE_EVER) {
-        gc_search_heed_reservations(round->search, site, &view->wanted);
+        gc_reserved_heed(round->search, site, &view->wanted);
         gc_nodegpus_busy(site->gpus, &busy);
     }
     view->vacant = view->wanted;

@@ -2,6 +2,7 @@
 #include "plugins/select/gpu_chunk/search.h"
 
 #include "plugins/select/gpu_chunk/lifecycle.h"
+#include "plugins/select/gpu_chunk/reserved.h"
 
 static bool wants_chunked_type(const struct gc_request *request, const struct gc_chunks *chunks)
 {
@@ -35,45 +36,8 @@ static bool add_site(struct gc_search *search, node_record_t *node)
     return site.chunks || (!site.trusted && search->call->mode != SELECT_MODE_TEST_ONLY);
 }
 
-/*
- * A reservation made while a node's GPUs had no records of their own holds a count and no GPUs.
- * Give it the last positions, so that jobs inside and outside it agree on which it has.
- */
-static void name_reserved_gpus(gres_job_state_t *state, const struct gc_site *site)
-{
-    const struct gc_domain *domain = &site->chunks->layout.domains[0];
-    uint32_t index = site->node->index;
-    uint64_t count = index < state->node_cnt && state->gres_cnt_node_alloc
-                         ? state->gres_cnt_node_alloc[index]
-                         : 0;
-
-    if (!count || domain->type || (state->gres_bit_alloc && state->gres_bit_alloc[index]))
-        return;
-    if (!state->gres_bit_alloc)
-        state->gres_bit_alloc = xcalloc(state->node_cnt, sizeof(bitstr_t *));
-    state->gres_bit_alloc[index] = bit_alloc(gc_nodegpus_count(site->gpus));
-    for (unsigned position = domain->tree->count; position && count; count--)
-        bit_set(state->gres_bit_alloc[index], domain->at[--position]);
-}
-
-static int add_reserved(void *item, void *arg)
-{
-    const gres_state_t *gres = item;
-    struct gc_search *search = arg;
-
-    if (gres->plugin_id != gc_gpu_plugin_id())
-        return 0;
-    xrecalloc(search->reserved, search->reserved_count + 1, sizeof(*search->reserved));
-    search->reserved[search->reserved_count++] = gres->gres_data;
-    for (unsigned i = 0; i < search->site_count; i++)
-        if (search->sites[i].chunks)
-            name_reserved_gpus(gres->gres_data, &search->sites[i]);
-    return 0;
-}
-
 bool gc_search_open(struct gc_search *search, const struct gc_call *call)
 {
-    gc_list_t *reserved;
     bool needed = false;
 
     if (!gc_lifecycle_is_live() || !call->job->gres_list_req)
@@ -90,9 +54,7 @@ bool gc_search_open(struct gc_search *search, const struct gc_call *call)
         xfree(search->sites);
         return false;
     }
-    reserved = gc_compat_reserved_gres(&call->tail, &search->inside_reserved);
-    if (reserved)
-        list_for_each_ro(reserved, add_reserved, search);
+    gc_reserved_read(search);
     gc_cores_open(&search->cores);
     return true;
 }
@@ -102,26 +64,6 @@ void gc_search_close(struct gc_search *search)
     gc_cores_close(&search->cores);
     xfree(search->reserved);
     xfree(search->sites);
-}
-
-void gc_search_heed_reservations(const struct gc_search *search, const struct gc_site *site,
-                                 struct gc_set *allowed)
-{
-    struct gc_set reserved = {0};
-
-    if (!search->reserved_count)
-        return;
-    for (unsigned i = 0; i < search->reserved_count; i++) {
-        const gres_job_state_t *state = search->reserved[i];
-
-        /* A reservation's arrays go by node index, where a job's go by its own nodes. */
-        if (state->gres_bit_alloc && site->node->index < state->node_cnt)
-            gc_set_add_bits(&reserved, state->gres_bit_alloc[site->node->index]);
-    }
-    if (search->inside_reserved)
-        gc_set_keep(allowed, &reserved);
-    else
-        gc_set_subtract(allowed, &reserved);
 }
 
 bool gc_search_requires(const struct gc_search *search, const struct gc_site *site)

@@ -49,10 +49,6 @@ static inline bool gc_want_accepts(const struct gc_want *want, const struct gc_c
     return !want->state->type_name || want->state->type_id == chunks->type_id[domain];
 }
 
-/* Keeps in `allowed` only the site's GPUs that reservations leave to the job. */
-void gc_search_heed_reservations(const struct gc_search *search, const struct gc_site *site,
-                                 struct gc_set *allowed);
-
 bool gc_search_requires(const struct gc_search *search, const struct gc_site *site);
 
 static inline bool gc_search_explains(void)

@@ -2,9 +2,11 @@
 #include "plugins/select/gpu_chunk/stages.h"
 
 #include "plugins/select/gpu_chunk/commit.h"
+#include "plugins/select/gpu_chunk/later.h"
 #include "plugins/select/gpu_chunk/notice.h"
 #include "plugins/select/gpu_chunk/plans.h"
 #include "plugins/select/gpu_chunk/preempt.h"
+#include "plugins/select/gpu_chunk/reserved.h"
 
 /* The best answer so far. */
 struct outcome {
@@ -13,47 +15,6 @@ struct outcome {
     gc_list_t *victims;
     time_t start_time;
 };
-
-/* When the last of the first `count` offers is free. */
-static time_t free_from(const struct gc_attempt *attempt, unsigned count, bool only_chosen)
-{
-    uint32_t level = 0;
-
-    for (unsigned i = 0; i < MIN(count, attempt->count); i++)
-        if (!only_chosen || gc_attempt_chose(attempt, &attempt->offers[i]))
-            level = MAX(level, gc_cost_level(attempt->offers[i].cost));
-    return attempt->round->search->now + level;
-}
-
-/* Tries the moment at which the first chunks are free, then later ones, and at last any time. */
-static int wait_for_chunks(struct gc_queue *queue, struct gc_attempt *attempt)
-{
-    const struct gc_search *search = queue->round->search;
-    time_t earliest = gc_compat_window_start(&search->call->tail);
-    unsigned counted = gc_round_nodes(queue->round);
-    int rc = SLURM_ERROR;
-
-    attempt->candidates = search->call->candidates;
-    gc_queue_start(queue);
-    do {
-        attempt->offers = queue->offers;
-        attempt->count = queue->count;
-        attempt->horizon = MAX(free_from(attempt, counted, false), earliest);
-        /* The stages before this one have tried the present. */
-        if (attempt->horizon > search->now)
-            rc = gc_attempt_run(attempt);
-        counted = UINT_MAX;
-    } while (rc != SLURM_SUCCESS && gc_queue_widen(queue));
-    if (rc != SLURM_SUCCESS) {
-        attempt->horizon = 0;
-        rc = gc_attempt_run(attempt);
-    }
-    /* cons_tres does not wait for shares, or for the GPUs that rounding adds. */
-    if (rc == SLURM_SUCCESS)
-        search->call->job->start_time =
-            MAX(search->call->job->start_time, free_from(attempt, UINT_MAX, true));
-    return rc;
-}
 
 /* Whether the job may fit one chunk of a node and not another, for the cores that each has. */
 static bool sockets_matter(const struct gc_queue *queue)
@@ -99,7 +60,7 @@ static int run_attempts(struct gc_queue *queue, const struct gc_prices *prices,
     if (queue->round->stage == GC_STAGE_PREEMPT)
         rc = gc_preempt(queue, prices, attempt);
     else if (queue->round->stage == GC_STAGE_LATER)
-        rc = wait_for_chunks(queue, attempt);
+        rc = gc_later(queue, attempt);
     else
         rc = gc_attempt_widening(attempt, queue);
     if (rc == SLURM_SUCCESS && call->job->job_resrcs &&
@@ -175,31 +136,6 @@ static void run_stages(struct gc_search *search, struct outcome *best)
     gc_plans_close(&plans);
 }
 
-/* A reservation may hold any number of GPUs, but one of a chunk's size must be a chunk. */
-static bool may_reserve_unaligned(const struct gc_search *search)
-{
-    const struct gc_want *want = &search->request.wants[0];
-    uint64_t share = gc_want_share(want, MAX(search->call->min_nodes, 1));
-
-    for (const struct gc_site *site = search->sites; site < search->sites + search->site_count;
-         site++)
-        for (unsigned d = 0; site->chunks && d < site->chunks->layout.count; d++)
-            if (share && gc_want_accepts(want, site->chunks, d) &&
-                gc_tree_grant(site->chunks->layout.domains[d].tree, share) == share)
-                return false;
-    return true;
-}
-
-/* With a record for each GPU, the reservation holds certain GPUs and not just a count. */
-static int reserve_unaligned(const struct gc_search *search)
-{
-    for (const struct gc_site *site = search->sites; site < search->sites + search->site_count;
-         site++)
-        if (site->chunks)
-            gc_nodegpus_itemize(site->gpus, site->chunks);
-    return gc_call_stock(search->call);
-}
-
 static void hand_over(const struct gc_call *call, struct outcome *best)
 {
     bit_copybits(call->nodes, best->nodes);
@@ -225,8 +161,8 @@ int gc_stages_run(const struct gc_call *call)
         call->job->start_time = start_time;
         if (best.rc == SLURM_SUCCESS)
             hand_over(call, &best);
-        else if (gc_call_is_reservation(call) && may_reserve_unaligned(&search))
-            best.rc = reserve_unaligned(&search);
+        else if (gc_call_is_reservation(call))
+            best.rc = gc_reserve_unaligned(&search);
         else
             free_job_resources(&call->job->job_resrcs);
         gc_search_close(&search);
