@@ -187,6 +187,8 @@ cluster_start_accounting() {
     [[ -d $CLUSTER/db ]] && return
     mariadb-install-db "${database[@]}" --skip-test-db --auth-root-authentication-method=normal \
         >"$CLUSTER/log/mariadb-install.out" 2>&1
+    # An empty database. Creating it makes slurmdbd reuse a handle that MariaDB 11.8's client has cleared.
+    mkdir "$CLUSTER/db/slurm_acct_db"
     cluster_start_munge
     CLUSTER_PLAIN=1 cluster_spawn mariadbd mariadbd "${database[@]}" --bind-address=127.0.0.1 \
         --port=$((CLUSTER_PORT + 2)) --socket="$CLUSTER/run/db"

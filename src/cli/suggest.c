@@ -9,6 +9,7 @@
 #include "cli/source.h"
 #include "common/detect/text.h"
 #include "common/wiring/search.h"
+#include "slurm/compat.h"
 
 enum {
     MAX_NODES_TEXT = 4096,
@@ -150,7 +151,8 @@ static void print_head(const struct gc_gpus *gpus, const struct prefix *prefix)
     if (vendor != gpus->gpu[gpus->count - 1].vendor)
         puts("# AutoDetect takes one vendor and this node has two, so it stays off.");
     else if (vendor != GC_VENDOR_UNKNOWN)
-        printf("%sAutoDetect=%s\n", prefix->line, vendor == GC_VENDOR_AMD ? "rsmi" : "nvml");
+        printf("%sAutoDetect=%s\n", prefix->line,
+               vendor == GC_VENDOR_AMD ? "rsmi" : GC_AUTODETECT_NVIDIA);
 }
 
 static int print_all(const struct gc_gpus *gpus, const char *nodes, struct gc_error *err)

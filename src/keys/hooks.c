@@ -92,7 +92,7 @@ int gres_g_node_config_load(uint32_t cpu_cnt, char *node_name, gc_list_t *gres_l
     rc = NEXT(gres_g_node_config_load)(cpu_cnt, node_name, gres_list, xcpuinfo_abs_to_mac,
                                        xcpuinfo_mac_to_abs);
     if (in_slurmd)
-        daemon_hooks->after_gres_load();
+        daemon_hooks->after_gres_load(rc);
     return rc;
 }
 

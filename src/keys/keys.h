@@ -10,7 +10,7 @@ struct gc_daemon_hooks {
     const char *build; /* GC_BUILD; stays first, so that any release can read it */
     void (*controller_starts)(const char *plugin_dir);
     void (*before_gres_load)(const char *plugin_dir, const char *node);
-    void (*after_gres_load)(void);
+    void (*after_gres_load)(int rc);
     void (*pack_report)(buf_t *buffer);
 };
 

@@ -78,10 +78,16 @@ static void before_gres_load(const char *plugin_dir, const char *node)
         require_setup(plugin_dir, "gres.conf has chunk keys");
 }
 
-static void after_gres_load(void)
+static void after_gres_load(int rc)
 {
     const struct gc_line *line = gc_nodeconf_chunked_line(load.lines);
+    const char *autodetect = gc_gresconf_autodetect(&load.file);
 
+    if (line && !load.applied && rc != SLURM_SUCCESS && autodetect)
+        fatal("gpu_chunk: node %s: Slurm gave up before it reached our plugin. If the errors above "
+              "say that it lacks its own plugin for AutoDetect=%s, install that%s",
+              load.node, autodetect,
+              xstrcasecmp(autodetect, "nvml") ? "" : ", or from 24.11 write AutoDetect=nvidia");
     if (line && !load.applied)
         fatal("gpu_chunk: node %s: gres.conf line \"%s\" would be ignored, as Slurm did not load "
               "our gres/gpu plugin: list gpu in GresTypes, take CountOnly out of Flags, and "
