@@ -58,6 +58,7 @@ heap_after_use() {
     settled_heap
 }
 
+# Plain Slurm's heap grows too, as it queues a launch message for each job on a sleeping node.
 heap_over_jobs() {
     local ran
     NODES=500 bench_cluster
@@ -65,7 +66,7 @@ heap_over_jobs() {
         sdiag --reset >/dev/null
         array_starts 2000
         cancel_all
-        ((ran % 20000)) || echo "Heap after $ran jobs on 500 nodes: $(($(settled_heap) / 1024)) KiB"
+        ((ran % 20000)) || echo "$ran $(settled_heap)"
     done
 }
 
@@ -74,7 +75,8 @@ measure_memory() {
     plain=$(CLUSTER_PLAIN=1 alone heap_after_use)
     ours=$(alone heap_after_use)
     echo "Added to the heap for each of $NODES nodes: $(((ours - plain) / NODES)) bytes"
-    alone heap_over_jobs
+    paste <(CLUSTER_PLAIN=1 alone heap_over_jobs) <(alone heap_over_jobs) |
+        awk '{ printf "Added after %d jobs on 500 nodes: %d KiB\n", $1, ($4 - $2) / 1024 }'
 }
 
 time_commands() {
