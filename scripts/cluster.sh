@@ -215,8 +215,8 @@ EOF
 # shellcheck disable=SC2120
 cluster_start_controller() {
     cluster_start_munge
-    # Without slurmdbd, the main scheduler of 23.11 finds every job's account invalid.
-    [[ $GC_SLURM_RELEASE == 23.11.* ]] && cluster_start_accounting
+    # Without slurmdbd, the main scheduler of 23.11 and 24.05 finds every job's account invalid.
+    [[ $GC_SLURM_RELEASE =~ ^(23\.11|24\.05)\. ]] && cluster_start_accounting
     cluster_spawn slurmctld slurmctld -D "$@"
     wait_until cluster_listens "$CLUSTER_PORT"
     wait_until squeue -h >/dev/null
