@@ -7,6 +7,7 @@ gpu_chunk_SOURCES = \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/client.c src/cli/client.h \
 	src/cli/draw.c src/cli/draw.h \
+	src/cli/emit.h \
 	src/cli/findings.c src/cli/findings.h \
 	src/cli/inspect.c src/cli/inspect.h \
 	src/cli/install.c src/cli/install.h \

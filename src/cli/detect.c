@@ -3,10 +3,10 @@
 #include "cli/detect.h"
 
 #include <inttypes.h>
-#include <json.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/emit.h"
 #include "cli/source.h"
 
 enum {
@@ -19,33 +19,23 @@ static int links_between(const struct gc_gpus *gpus, unsigned a, unsigned b)
     return a == b ? -1 : gpus->gpu[a].links[b];
 }
 
-static void add_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, text && *text ? json_object_new_string(text) : NULL);
-}
-
-static void add_number(json_object *object, const char *key, int64_t number)
-{
-    json_object_object_add(object, key, number < 0 ? NULL : json_object_new_int64(number));
-}
-
 static void add_vendor_facts(json_object *object, const struct gc_gpu *gpu)
 {
     char hive[CELL_TEXT];
 
     if (gpu->vendor == GC_VENDOR_AMD) {
         snprintf(hive, sizeof(hive), "%" PRIu64, gpu->amd.hive);
-        add_text(object, "vendor", "amd");
-        add_text(object, "gfx", gpu->amd.gfx);
-        add_number(object, "cus", gpu->amd.cus);
-        add_number(object, "cus_per_wgp", gpu->amd.cus_per_wgp);
-        add_text(object, "hive", gpu->amd.hive ? hive : NULL);
+        gc_emit_text(object, "vendor", "amd");
+        gc_emit_text(object, "gfx", gpu->amd.gfx);
+        gc_emit_number(object, "cus", gpu->amd.cus);
+        gc_emit_number(object, "cus_per_wgp", gpu->amd.cus_per_wgp);
+        gc_emit_text(object, "hive", gpu->amd.hive ? hive : NULL);
     } else if (gpu->vendor == GC_VENDOR_NVIDIA) {
-        add_text(object, "vendor", "nvidia");
-        json_object_object_add(object, "mig", json_object_new_boolean(gpu->nvidia.mig));
-        add_number(object, "nvswitch_links", gpu->nvidia.switch_links);
+        gc_emit_text(object, "vendor", "nvidia");
+        gc_emit_flag(object, "mig", gpu->nvidia.mig);
+        gc_emit_number(object, "nvswitch_links", gpu->nvidia.switch_links);
     } else {
-        add_text(object, "vendor", NULL);
+        gc_emit_text(object, "vendor", NULL);
     }
 }
 
@@ -55,15 +45,15 @@ static json_object *gpu_to_json(const struct gc_gpus *gpus, unsigned index)
     const struct gc_gpu *gpu = &gpus->gpu[index];
     char address[GC_PCI_TEXT];
 
-    add_number(object, "index", index);
-    add_text(object, "file", gpu->file);
-    add_text(object, "type", gpu->type);
-    add_text(object, "pci", gc_pci_format(&gpu->pci, address));
-    add_text(object, "uuid", gpu->uuid);
-    add_number(object, "partition", gpu->partition);
-    add_number(object, "numa", gpu->numa);
-    add_text(object, "cpus", gpu->cpus);
-    add_text(object, "cores", gpu->cores);
+    gc_emit_number(object, "index", index);
+    gc_emit_text(object, "file", gpu->file);
+    gc_emit_text(object, "type", gpu->type);
+    gc_emit_text(object, "pci", gc_pci_format(&gpu->pci, address));
+    gc_emit_text(object, "uuid", gpu->uuid);
+    gc_emit_number(object, "partition", gpu->partition);
+    gc_emit_number(object, "numa", gpu->numa);
+    gc_emit_text(object, "cpus", gpu->cpus);
+    gc_emit_text(object, "cores", gpu->cores);
     add_vendor_facts(object, gpu);
     for (unsigned other = 0; other < gpus->count; other++)
         json_object_array_add(links, json_object_new_int(links_between(gpus, index, other)));

@@ -3,25 +3,10 @@
 #include "cli/status.h"
 
 #include <getopt.h>
-#include <json.h>
 #include <unistd.h>
 
 #include "cli/draw.h"
-
-static void add_number(json_object *object, const char *key, uint64_t number)
-{
-    json_object_object_add(object, key, json_object_new_int64((int64_t)number));
-}
-
-static void add_flag(json_object *object, const char *key, bool flag)
-{
-    json_object_object_add(object, key, json_object_new_boolean(flag));
-}
-
-static void add_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
-}
+#include "cli/emit.h"
 
 static json_object *add_list(json_object *object, const char *key, size_t length)
 {
@@ -61,10 +46,10 @@ static void fill_domain(json_object *object, const struct gc_counted *node,
     unsigned chunks[GC_MAX_SIZES], largest = gc_counted_free_chunks(node, domain, chunks);
     json_object *jobs;
 
-    add_text(object, "type", domain->type);
+    gc_emit_text(object, "type", domain->type);
     add_numbers(object, "sizes", domain->tree->size, domain->tree->levels);
-    add_flag(object, "round_up", domain->tree->round_up);
-    add_number(object, "largest_free_chunk", node->available ? largest : 0);
+    gc_emit_flag(object, "round_up", domain->tree->round_up);
+    gc_emit_number(object, "largest_free_chunk", node->available ? largest : 0);
     add_numbers(object, "gpus", domain->at, domain->tree->count);
     jobs = add_list(object, "jobs", domain->tree->count);
     for (unsigned i = 0; i < domain->tree->count; i++)
@@ -76,9 +61,9 @@ static void fill_node(json_object *object, const struct gc_counted *node)
     const struct gc_layout *layout = &node->kind->layout;
     json_object *domains;
 
-    add_text(object, "name", node->info->name);
-    add_text(object, "state", node_state_string(node->info->node_state));
-    add_flag(object, "available", node->available);
+    gc_emit_text(object, "name", node->info->name);
+    gc_emit_text(object, "state", node_state_string(node->info->node_state));
+    gc_emit_flag(object, "available", node->available);
     domains = add_list(object, "domains", layout->count);
     for (unsigned d = 0; d < layout->count; d++)
         fill_domain(append_object(domains), node, &layout->domains[d]);
@@ -89,13 +74,13 @@ static void fill_tally(json_object *object, const struct gc_tally *tally)
     json_object *chunks = json_object_new_object();
     char size[16];
 
-    add_text(object, "type", tally->type);
-    add_number(object, "gpus", tally->gpus);
-    add_number(object, "free_gpus", tally->free_gpus);
+    gc_emit_text(object, "type", tally->type);
+    gc_emit_number(object, "gpus", (int64_t)tally->gpus);
+    gc_emit_number(object, "free_gpus", (int64_t)tally->free_gpus);
     json_object_object_add(object, "free_chunks", chunks);
     GC_SET_EACH (less_one, &tally->sizes) {
         snprintf(size, sizeof(size), "%u", less_one + 1);
-        add_number(chunks, size, tally->chunks[less_one + 1]);
+        gc_emit_number(chunks, size, (int64_t)tally->chunks[less_one + 1]);
     }
 }
 
@@ -110,7 +95,7 @@ static void print_json(const struct gc_census *census)
         fill_node(append_object(nodes), &census->nodes[i]);
     for (size_t i = 0; i < count; i++)
         fill_tally(append_object(summary), &tallies[i]);
-    add_number(all, "unchunked_nodes", census->unchunked);
+    gc_emit_number(all, "unchunked_nodes", (int64_t)census->unchunked);
     puts(json_object_to_json_string_ext(all, JSON_C_TO_STRING_NOSLASHESCAPE));
     json_object_put(all);
     xfree(tallies);
