@@ -90,7 +90,7 @@ static enum gc_layout_result build_domain(struct gc_layout *layout,
 
         if (!same_type(gpus[i].type, gpus[first].type))
             continue;
-        if (other != settings && !(other && settings && gc_settings_equal(other, settings))) {
+        if (!gc_settings_equal(other, settings)) {
             gc_fail(err,
                     "ChunkSizes and ChunkOrder must match, and ChunkRound too, but GPUs %u and "
                     "%u differ; repeat the same values on every line of one Type",

@@ -115,6 +115,8 @@ static bool numbers_equal(const struct gc_numbers *a, const struct gc_numbers *b
 
 bool gc_settings_equal(const struct gc_settings *a, const struct gc_settings *b)
 {
+    if (a == b || !a || !b)
+        return a == b;
     return numbers_equal(&a->sizes, &b->sizes) && numbers_equal(&a->order, &b->order) &&
            a->round_up == b->round_up;
 }

@@ -36,6 +36,7 @@ void gc_numbers_print(FILE *out, const uint16_t *values, unsigned count, char se
 int gc_settings_parse(struct gc_settings *settings, const char *sizes, const char *order,
                       const char *round, char separator, struct gc_error *err);
 
+/* NULL, for no settings, equals only NULL. */
 bool gc_settings_equal(const struct gc_settings *a, const struct gc_settings *b);
 
 /* Checks that the settings suit a domain of `devices` devices. */

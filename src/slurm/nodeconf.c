@@ -33,11 +33,6 @@ static int read_settings(struct entry *entry, struct gc_error *err)
     return 0;
 }
 
-static bool same_settings(const struct gc_settings *a, const struct gc_settings *b)
-{
-    return a && b ? gc_settings_equal(a, b) : a == b;
-}
-
 /* Slurm drops the lines past slurm.conf's count, so the layout alone would not show this. */
 static int check_match(const struct gc_nodeconf *conf, const struct entry *entry,
                        struct gc_error *err)
@@ -45,7 +40,7 @@ static int check_match(const struct gc_nodeconf *conf, const struct entry *entry
     for (const struct entry *other = conf->entries; other < entry; other++) {
         if (xstrcasecmp(other->line->type, entry->line->type))
             continue;
-        if (same_settings(other->settings, entry->settings))
+        if (gc_settings_equal(other->settings, entry->settings))
             return 0;
         return gc_fail(err,
                        "ChunkSizes and ChunkOrder must match, and ChunkRound too, on all lines "
