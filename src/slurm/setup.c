@@ -3,7 +3,9 @@
 
 #include <sys/stat.h>
 
+#include "common/store.h"
 #include "slurm/compat.h"
+#include "slurm/gresconf.h"
 
 static int stat_in(const char *dir, const char *name, struct stat *info)
 {
@@ -45,4 +47,27 @@ int gc_setup_check(const char *dir, struct gc_error *err)
         return gc_fail(err, "SchedulerType is sched/builtin; "
                             "set SchedulerType=sched/backfill in slurm.conf");
     return 0;
+}
+
+char *gc_setup_state_path(void)
+{
+    return xstrdup_printf("%s/" GC_STATE_FILE, slurm_conf.state_save_location);
+}
+
+const char *gc_setup_sign_of_chunks(void)
+{
+    char *state = gc_setup_state_path();
+    const char *sign = NULL;
+    struct gc_gresconf file;
+    struct gc_error ignored;
+
+    /* Lines that cannot be read are for the nodes to report. */
+    gc_gresconf_read(&file, GC_LINES_WITH_KEYS, NULL, &ignored);
+    if (file.count)
+        sign = "gres.conf has chunk keys";
+    else if (gc_store_has_chunks(state))
+        sign = "nodes have reported chunks (see " GC_STATE_FILE ")";
+    gc_gresconf_clear(&file);
+    xfree(state);
+    return sign;
 }

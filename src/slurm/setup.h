@@ -15,4 +15,10 @@
 /* `dir` holds our plugins. The message names the fix. */
 int gc_setup_check(const char *dir, struct gc_error *err);
 
+/* The path of the state file, to xfree(). */
+char *gc_setup_state_path(void);
+
+/* For the controller: what shows that the cluster has chunks, or NULL if nothing does. */
+const char *gc_setup_sign_of_chunks(void);
+
 #endif

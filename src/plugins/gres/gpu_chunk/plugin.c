@@ -3,7 +3,6 @@
  * gres/gpu. We are linked to Slurm's plugin of the same name, where Slurm finds every entry point
  * that is not defined here: job environments, stepd transfer and GPU frequency.
  */
-#include "common/store.h"
 #include "keys/keys.h"
 #include "plugins/gres/gpu_chunk/chunks.h"
 #include "plugins/gres/gpu_chunk/devices.h"
@@ -50,18 +49,10 @@ static void require_setup(const char *plugin_dir, const char *because)
 
 static void controller_starts(const char *plugin_dir)
 {
-    char *state = xstrdup_printf("%s/" GC_STATE_FILE, slurm_conf.state_save_location);
-    struct gc_gresconf file;
-    struct gc_error err;
+    const char *sign = gc_setup_sign_of_chunks();
 
-    /* Lines that cannot be read are for the nodes to report. */
-    gc_gresconf_read(&file, GC_LINES_WITH_KEYS, NULL, &err);
-    if (file.count)
-        require_setup(plugin_dir, "gres.conf has chunk keys");
-    gc_gresconf_clear(&file);
-    if (gc_store_has_chunks(state))
-        require_setup(plugin_dir, "nodes have reported chunks (see " GC_STATE_FILE ")");
-    xfree(state);
+    if (sign)
+        require_setup(plugin_dir, sign);
 }
 
 static void before_gres_load(const char *plugin_dir, const char *node)

@@ -7,7 +7,6 @@
 #include "plugins/select/gpu_chunk/predict.h"
 #include "plugins/select/gpu_chunk/publish.h"
 #include "plugins/select/gpu_chunk/saver.h"
-#include "slurm/gresconf.h"
 #include "slurm/report.h"
 #include "slurm/setup.h"
 
@@ -141,15 +140,9 @@ static void restore(bool starting)
 
 static const struct gc_registration_hooks hooks = {on_unpack, on_validated};
 
-static int refuse_chunks_without_preload(const char *path, struct gc_error *err)
+static int refuse_chunks_without_preload(struct gc_error *err)
 {
-    struct gc_gresconf file;
-    bool chunked;
-
-    gc_gresconf_read(&file, GC_LINES_WITH_KEYS, NULL, err);
-    chunked = file.count || gc_store_has_chunks(path);
-    gc_gresconf_clear(&file);
-    if (chunked)
+    if (gc_setup_sign_of_chunks())
         return gc_fail(err, "nodes have chunks, but they would be ignored: start slurmctld with "
                             "LD_PRELOAD=" GC_PLUGINDIR "/" GC_KEYS_LIBRARY
                             ", as our systemd drop-in does");
@@ -158,19 +151,14 @@ static int refuse_chunks_without_preload(const char *path, struct gc_error *err)
 
 int gc_lifecycle_sync(struct gc_error *err)
 {
-    char *path = xstrdup_printf("%s/" GC_STATE_FILE, slurm_conf.state_save_location);
     bool starting = !state_path;
-    int rc;
 
-    if (!gpu_chunk_keys_follow) {
-        rc = refuse_chunks_without_preload(path, err);
-        xfree(path);
-        return rc;
-    }
+    if (!gpu_chunk_keys_follow)
+        return refuse_chunks_without_preload(err);
     if (starting)
         info("gpu_chunk: version " GC_BUILD);
     xfree(state_path);
-    state_path = path;
+    state_path = gc_setup_state_path();
     has_topology = gc_compat_has_topology();
     gpu_chunk_keys_follow(&hooks);
 
