@@ -52,11 +52,6 @@ static bool binds_cores(const struct view *view)
     return view->round->search->call->job->bit_flags & GRES_ENFORCE_BIND;
 }
 
-static bool has_prices(const struct view *view)
-{
-    return view->round->stage == GC_STAGE_PREEMPT || view->round->stage == GC_STAGE_LATER;
-}
-
 #define EXPLAIN(view, ...)                                                       \
     do {                                                                         \
         if ((view)->explains)                                                    \
@@ -138,7 +133,7 @@ static void consider_domain(const struct view *view, const struct gc_want *want,
     if (rank < 0) {
         cost = GC_COST_NEVER;
         rank = INT_MAX;
-        if (has_prices(view)) {
+        if (gc_stage_has_prices(view->round->stage)) {
             gc_domain_positions(domain, &view->wanted, &wanted);
             cost = gc_cheapest_take(domain->tree, view->site->prices, domain->at, &wanted, count,
                                     &taken);
@@ -171,7 +166,7 @@ static uint64_t unchunked_cost(const struct view *view, const struct gc_set *ind
     if (listed >= count)
         return 0;
     GC_SET_EACH (index, indexes)
-        if (has_prices(view) && !gc_set_has(&view->vacant, index))
+        if (gc_stage_has_prices(view->round->stage) && !gc_set_has(&view->vacant, index))
             levels[listed++] = view->site->prices[index].level;
     if (listed < count)
         return GC_COST_NEVER;

@@ -70,7 +70,8 @@ const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, j
     return found ? *found : NULL;
 }
 
-bool gc_job_yields_gpus(job_record_t *job)
+/* Whether preempting the job frees its GPUs. A suspended job keeps them. */
+static bool yields_gpus(job_record_t *job)
 {
     uint16_t mode = slurm_job_preempt_mode(job);
 
@@ -123,7 +124,7 @@ struct pricing {
 static struct gc_price price_of(const struct pricing *pricing)
 {
     const struct gc_candidate *candidate = gc_prices_candidate(pricing->prices, pricing->job);
-    bool yields = candidate && gc_job_yields_gpus(candidate->job);
+    bool yields = candidate && yields_gpus(candidate->job);
     time_t end = pricing->job->end_time, wait = end - pricing->search->now;
 
     if (pricing->stage == GC_STAGE_PREEMPT)

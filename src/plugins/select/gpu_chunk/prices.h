@@ -25,9 +25,6 @@ void gc_prices_close(struct gc_prices *prices);
 /* The candidate that is the job or its heterogeneous leader; or NULL. */
 const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, job_record_t *job);
 
-/* Whether preempting the job frees its GPUs. A suspended job keeps them. */
-bool gc_job_yields_gpus(job_record_t *job);
-
 typedef void gc_holding_visit(int node_index, bitstr_t *gpus, void *arg);
 
 /* Visits the GPUs that a running or suspended job holds, or holds shares of, on each node. */

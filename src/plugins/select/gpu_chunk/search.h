@@ -16,6 +16,11 @@ enum gc_stage {
     GC_STAGE_LATER,   /* all, each from when its holders end */
 };
 
+static inline bool gc_stage_has_prices(enum gc_stage stage)
+{
+    return stage == GC_STAGE_PREEMPT || stage == GC_STAGE_LATER;
+}
+
 /* A node that Slurm lets the job use. */
 struct gc_site {
     node_record_t *node;

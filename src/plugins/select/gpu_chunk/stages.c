@@ -107,7 +107,7 @@ static void run_stage(struct gc_plans *plans, enum gc_stage stage, struct outcom
 
     if (best->rc == SLURM_SUCCESS)
         return;
-    if (stage == GC_STAGE_PREEMPT || stage == GC_STAGE_LATER)
+    if (gc_stage_has_prices(stage))
         gc_prices_open(&prices, plans->search, stage);
     for (unsigned i = 0; !is_final(&round, best) && gc_plans_get(plans, i, &round.plan); i++)
         run_plan(&round, &prices, best);
