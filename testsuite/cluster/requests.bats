@@ -57,13 +57,14 @@ ALL=0,1,2,3,4,5,6,7
 
 @test "a total waits for one node and does not take a pair on each of two" {
     gpu_cluster 'n[1-2]'
-    holds "n1:$FOUR n2:$FOUR" -N2 --gres=gpu:4
-    local fours=$JOB
+    holds n1:$FOUR -w n1 --gres=gpu:4
+    holds n2:$FOUR -w n2 --gres=gpu:4
+    local four=$JOB
     holds 'n1:1,5 n2:1,5' -N2 --gres=gpu:2
     waits -n4 --gpus-per-task=1
-    finish "$fours"
+    finish "$four"
     wait_until job_is "$JOB" RUNNING
-    same "$(job_gpus "$JOB")" n1:$FOUR
+    same "$(job_gpus "$JOB")" n2:$FOUR
 }
 
 @test "parts of several nodes are a chunk on each" {
