@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/detect/detect.h"
 #include "keys/keys.h"
 
 #define DRAINS "drains: "
@@ -12,6 +13,12 @@
 bool gc_keys_guarding(void)
 {
     return true;
+}
+
+/* A rehearsal needs no vendor's plugin. */
+bool gc_keys_turns_off(const char *autodetect)
+{
+    return gc_detect_vendor_of(autodetect) != GC_VENDOR_UNKNOWN;
 }
 
 /* In a child, since Slurm exits on most faults. */

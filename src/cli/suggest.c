@@ -151,8 +151,7 @@ static void print_head(const struct gc_gpus *gpus, const struct prefix *prefix)
     if (vendor != gpus->gpu[gpus->count - 1].vendor)
         puts("# AutoDetect takes one vendor and this node has two, so it stays off.");
     else if (vendor != GC_VENDOR_UNKNOWN)
-        printf("%sAutoDetect=%s\n", prefix->line,
-               vendor == GC_VENDOR_AMD ? "rsmi" : GC_AUTODETECT_NVIDIA);
+        printf("%sAutoDetect=%s\n", prefix->line, vendor == GC_VENDOR_AMD ? "rsmi" : "nvml");
 }
 
 static int print_all(const struct gc_gpus *gpus, const char *nodes, struct gc_error *err)

@@ -2,12 +2,17 @@
 #include "common/blank.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* A place in the text, moved over a line as Slurm's parser sees it. */
 struct cursor {
     char *at, *end;
+};
+
+/* The start of a key or value: one character more than any that we look for. */
+struct word {
+    char text[sizeof("ChunkSizes") + 1];
+    size_t length;
 };
 
 enum {
@@ -64,7 +69,15 @@ static void skip_blanks(struct cursor *cursor)
         cursor->at += width(cursor);
 }
 
-static void skip_value(struct cursor *cursor)
+/* Takes the character that peek() has just returned. */
+static void take(struct cursor *cursor, int c, struct word *word)
+{
+    if (word->length < sizeof(word->text) - 1)
+        word->text[word->length++] = (char)c;
+    cursor->at += width(cursor);
+}
+
+static void read_value(struct cursor *cursor, struct word *value)
 {
     bool quoted = peek(cursor) == '"';
     int c;
@@ -72,56 +85,63 @@ static void skip_value(struct cursor *cursor)
     if (quoted)
         cursor->at += width(cursor);
     while ((c = peek(cursor)) != END_OF_LINE && (quoted || !is_blank(c))) {
-        quoted = quoted && c != '"';
-        cursor->at += width(cursor);
+        if (quoted && c == '"') {
+            quoted = false;
+            cursor->at += width(cursor);
+        } else {
+            take(cursor, c, value);
+        }
     }
 }
 
-/* Moves past one Key=value, or one stray word, and says whether the key is ours. */
-static bool skip_pair(struct cursor *cursor)
+/* Moves past one word, and past the = if one follows, which makes the word a key. */
+static bool read_key(struct cursor *cursor, struct word *key)
 {
-    char key[sizeof("ChunkSizes") + 1] = {0};
-    size_t length = 0;
     int c;
 
-    while ((c = peek(cursor)) != END_OF_LINE && c != '=' && !is_blank(c)) {
-        if (length < sizeof(key) - 1)
-            key[length++] = (char)c;
-        cursor->at += width(cursor);
-    }
+    while ((c = peek(cursor)) != END_OF_LINE && c != '=' && !is_blank(c))
+        take(cursor, c, key);
     skip_blanks(cursor);
     if (peek(cursor) != '=')
         return false;
     cursor->at += width(cursor);
     skip_blanks(cursor);
-    skip_value(cursor);
-    return !strcasecmp(key, "ChunkSizes") || !strcasecmp(key, "ChunkOrder") ||
-           !strcasecmp(key, "ChunkRound");
+    return true;
 }
 
-static void blank_until(struct cursor cursor, const char *end)
+/* Writes `text`, and then spaces. */
+static void overwrite(struct cursor cursor, const char *end, const char *text)
 {
-    while (peek(&cursor) != END_OF_LINE && cursor.at < end) {
-        size_t size = width(&cursor);
-
-        memset(cursor.at, ' ', size);
-        cursor.at += size;
-    }
+    while (peek(&cursor) != END_OF_LINE && cursor.at < end)
+        for (size_t size = width(&cursor); size; size--)
+            *cursor.at++ = (char)(*text ? *text++ : ' ');
 }
 
-void gc_blank_keys(char *text, size_t length)
+static void edit_pair(struct cursor *cursor, bool (*turns_off)(const char *autodetect))
+{
+    struct cursor pair_start = *cursor, value_start;
+    struct word key = {0}, value = {0};
+
+    if (!read_key(cursor, &key))
+        return;
+    value_start = *cursor;
+    read_value(cursor, &value);
+    if (!strcasecmp(key.text, "ChunkSizes") || !strcasecmp(key.text, "ChunkOrder") ||
+        !strcasecmp(key.text, "ChunkRound"))
+        overwrite(pair_start, cursor->at, "");
+    else if (!strcasecmp(key.text, "AutoDetect") && turns_off(value.text))
+        overwrite(value_start, cursor->at, "off");
+}
+
+void gc_blank_keys(char *text, size_t length, bool (*turns_off)(const char *autodetect))
 {
     struct cursor cursor = {text, text + length};
 
     while (cursor.at < cursor.end) {
         char *newline;
 
-        for (skip_blanks(&cursor); peek(&cursor) != END_OF_LINE; skip_blanks(&cursor)) {
-            struct cursor start = cursor;
-
-            if (skip_pair(&cursor))
-                blank_until(start, cursor.at);
-        }
+        for (skip_blanks(&cursor); peek(&cursor) != END_OF_LINE; skip_blanks(&cursor))
+            edit_pair(&cursor, turns_off);
         newline = memchr(cursor.at, '\n', (size_t)(cursor.end - cursor.at));
         cursor.at = newline ? newline + 1 : cursor.end;
     }

@@ -53,7 +53,7 @@ static FILE *filter(FILE *real)
     file = calloc(1, sizeof(*file) + (size_t)info.st_size);
     if (file) {
         file->length = fread(file->text, 1, (size_t)info.st_size, real);
-        gc_blank_keys(file->text, file->length);
+        gc_blank_keys(file->text, file->length, gc_keys_turns_off);
         stream = ferror(real) ? NULL : fopencookie(file, "r", io);
     }
     if (stream)

@@ -24,6 +24,11 @@ bool gc_keys_guarding(void)
     return daemon_hooks != NULL;
 }
 
+bool gc_keys_turns_off(const char *autodetect)
+{
+    return !in_controller && daemon_hooks->detects_alone(plugin_dir, autodetect);
+}
+
 void gpu_chunk_keys_follow(const struct gc_registration_hooks *hooks)
 {
     registration_hooks = hooks;

@@ -11,6 +11,7 @@ struct gc_daemon_hooks {
     void (*controller_starts)(const char *plugin_dir);
     void (*before_gres_load)(const char *plugin_dir, const char *node);
     void (*after_gres_load)(int rc);
+    bool (*detects_alone)(const char *plugin_dir, const char *autodetect);
     void (*pack_report)(buf_t *buffer);
 };
 
@@ -39,5 +40,8 @@ GC_KEYS_API void gpu_chunk_keys_follow(const struct gc_registration_hooks *hooks
 /* Inside the library: whether this is a daemon that our plugins guard. Only then are keys hidden.
  */
 bool gc_keys_guarding(void);
+
+/* Inside the library, in such a daemon: whether Slurm is to read this AutoDetect value as "off". */
+bool gc_keys_turns_off(const char *autodetect);
 
 #endif

@@ -63,9 +63,6 @@ static inline int gc_compat_parse_file(s_p_hashtbl_t *table, char *path)
 #endif
 }
 
-/* The AutoDetect value for NVIDIA that needs no plugin that a distribution may pack apart. */
-#define GC_AUTODETECT_NVIDIA (GC_SLURM_FROM(24, 11) ? "nvidia" : "nvml")
-
 /* Whether the controller drains a node whose GPUs have the Cores of part of a socket. */
 #define GC_CORES_COVER_SOCKETS GC_SLURM_FROM(24, 11)
 

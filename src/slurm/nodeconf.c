@@ -11,6 +11,7 @@ struct entry {
 
 /* The lines that name a GPU's device file. */
 struct gc_nodeconf {
+    const struct gc_line *detecting; /* the first that gives the node its own AutoDetect */
     size_t count;
     struct entry entries[];
 };
@@ -50,6 +51,20 @@ static int check_match(const struct gc_nodeconf *conf, const struct entry *entry
     return 0;
 }
 
+/* Slurm would not see the conflict between values that it reads as "off". */
+static int check_autodetect(struct gc_nodeconf *conf, const struct gc_line *line,
+                            struct gc_error *err)
+{
+    if (!line->nodes || !line->autodetect)
+        return 0;
+    if (!conf->detecting)
+        conf->detecting = line;
+    if (xstrcasecmp(conf->detecting->autodetect, line->autodetect))
+        return gc_fail(err, "a node has one AutoDetect value; repeat that of \"%s\"",
+                       conf->detecting->text);
+    return 0;
+}
+
 static int add_line(struct gc_nodeconf *conf, const struct gc_line *line, struct gc_error *err)
 {
     struct entry *entry = &conf->entries[conf->count];
@@ -71,7 +86,7 @@ struct gc_nodeconf *gc_nodeconf_create(struct gc_line *const *lines, size_t coun
     struct gc_nodeconf *conf = xmalloc(sizeof(*conf) + count * sizeof(conf->entries[0]));
 
     for (size_t i = 0; i < count; i++) {
-        if (add_line(conf, lines[i], err)) {
+        if (check_autodetect(conf, lines[i], err) || add_line(conf, lines[i], err)) {
             gc_fail_in(err, "gres.conf line \"%s\"", lines[i]->text);
             gc_nodeconf_destroy(conf);
             return NULL;

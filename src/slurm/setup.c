@@ -16,22 +16,43 @@ static int stat_in(const char *dir, const char *name, struct stat *info)
     return rc;
 }
 
+/* Looks for the plugin as Slurm does, and returns whether it is there. */
+static bool find_on_plugindir(const char *plugin, struct stat *info)
+{
+    char *entries = xstrdup(slurm_conf.plugindir), *rest = entries;
+    bool found = false;
+
+    while (rest && !found)
+        found = !stat_in(strsep(&rest, ":"), plugin, info);
+    xfree(entries);
+    return found;
+}
+
 static int check_found_first(const char *dir, const char *plugin, struct gc_error *err)
 {
-    char *entries, *rest;
-    struct stat ours, found = {0};
+    struct stat ours, found;
 
     if (stat_in(dir, plugin, &ours))
         return gc_fail(err, "cannot find %s/%s: %m; install slurm-gpu-chunk again", dir, plugin);
-    rest = entries = xstrdup(slurm_conf.plugindir);
-    while (rest && stat_in(strsep(&rest, ":"), plugin, &found))
-        continue;
-    xfree(entries);
-    if (found.st_dev != ours.st_dev || found.st_ino != ours.st_ino)
+    if (!find_on_plugindir(plugin, &found) || found.st_dev != ours.st_dev ||
+        found.st_ino != ours.st_ino)
         return gc_fail(err,
                        "our %s is not first on PluginDir (%s); set PluginDir=%s:%s in slurm.conf",
                        plugin, slurm_conf.plugindir, dir, GC_SLURM_PLUGINDIR);
     return 0;
+}
+
+bool gc_setup_is_sole_detector(const char *dir, const char *autodetect)
+{
+    char *plugin = xstrdup_printf("gpu_%s.so", autodetect);
+    struct gc_error ignored;
+    struct stat info;
+    bool sole;
+
+    xstrtolower(plugin);
+    sole = !find_on_plugindir(plugin, &info) && !check_found_first(dir, GC_GRES_PLUGIN, &ignored);
+    xfree(plugin);
+    return sole;
 }
 
 int gc_setup_check(const char *dir, struct gc_error *err)

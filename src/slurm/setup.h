@@ -3,6 +3,8 @@
 #ifndef GC_SLURM_SETUP_H
 #define GC_SLURM_SETUP_H
 
+#include <stdbool.h>
+
 #include "common/error.h"
 
 #define GC_GRES_PLUGIN "gres_gpu.so"
@@ -14,6 +16,10 @@
 
 /* `dir` holds our plugins. The message names the fix. */
 int gc_setup_check(const char *dir, struct gc_error *err);
+
+/* Whether Slurm will load our gres plugin, and has no plugin of its own for the AutoDetect value.
+ */
+bool gc_setup_is_sole_detector(const char *dir, const char *autodetect);
 
 /* The path of the state file, to xfree(). */
 char *gc_setup_state_path(void);

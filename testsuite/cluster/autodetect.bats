@@ -22,11 +22,6 @@ on_hwloc_machine() {
     export HWLOC_XMLFILE=$CLUSTER/root/hwloc.xml
 }
 
-# Debian's 24.11 does not start with "nvml" when it finds the library, as it lacks the plugin.
-suggested_autodetect() {
-    gpu-chunk suggest --root root | grep '^AutoDetect='
-}
-
 nvidia_node() {
     nvidia_four
     cluster_devices root/dev/nvidia{0..3}
@@ -81,10 +76,25 @@ nvidia_node() {
 @test "bridges that cross the chunks get one warning, and jobs still follow gres.conf" {
     nvidia_node Gres=gpu:4
     fake_nvml bridged
-    rooted_gres "$(suggested_autodetect)" 'Name=gpu File=/dev/nvidia[0-3] ChunkSizes=2 ChunkOrder=0,3,1,2'
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] ChunkSizes=2 ChunkOrder=0,3,1,2'
     cluster_start
     holds n1:0,3 --gres=gpu:2
     same "$(grep -c 'no link joins; ChunkOrder=0,2,1,3 follows it better' log/n1.log)" 1
+}
+
+@test "each AutoDetect value works, whichever plugins Slurm has for it" {
+    local value
+    nvidia_node Gres=gpu:4
+    fake_nvml bridged
+    for value in NVML nvidia; do
+        rooted_gres "NodeName=n1 AutoDetect=$value Name=gpu File=/dev/nvidia[0-3] ChunkSizes=2"
+        run -0 slurmd_lists n1
+        has "$output" 'nvidia2 at 0000:10:00.0'
+        lacks "$output" 'unknown autodetect flag'
+        lacks "$output" 'cannot create gpu context'
+    done
+    echo 'NodeName=n1 AutoDetect=rsmi' >>gres.conf
+    daemon_stops 'a node has one AutoDetect value' slurmd -D -N n1
 }
 
 @test "affinity to half a socket registers, and gres.conf's Flags win" {
@@ -116,7 +126,7 @@ nvidia_node() {
     cluster_devices root/dev/nvidia-caps/nvidia-cap{282,283,318,319}
     fake_nvml mig
     mig_minors
-    rooted_gres "$(suggested_autodetect)"
+    rooted_gres AutoDetect=nvml
     cluster_start
     sees CUDA_VISIBLE_DEVICES=MIG-1,MIG-5 --gres=gpu:3g.39gb:2
     grep 'Type=3g.40gb is left out.*nvidia_a100_3g.39gb' log/n2.log

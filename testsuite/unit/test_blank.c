@@ -20,8 +20,17 @@ static const struct {
     {"Type=\"a ChunkSizes=2\"", NULL},
     {"Type=ChunkSizes=2", NULL},
     {"MyChunkSizes=2 ChunkSizesToo=2 ChunkSize=2 ChunkSizes", NULL},
+    {"AutoDetect=nvml\nNodeName=a autodetect = \"nvml\" Name=gpu",
+     "AutoDetect=off~\nNodeName=a autodetect = off~~~ Name=gpu"},
+    {"AutoDetect=nv\\\nml#nvml", "AutoDetect=of\\\nf~#nvml"},
+    {"AutoDetect=rsmi Type=nvml AutoDetect=nvml2", NULL},
     {"", NULL},
 };
+
+static bool is_nvml(const char *autodetect)
+{
+    return !strcmp(autodetect, "nvml");
+}
 
 START_TEST(only_our_keys_and_their_values_are_blanked)
 {
@@ -30,7 +39,7 @@ START_TEST(only_our_keys_and_their_values_are_blanked)
 
     for (char *c = expected; (c = strchr(c, '~'));)
         *c = ' ';
-    gc_blank_keys(text, strlen(text));
+    gc_blank_keys(text, strlen(text), is_nvml);
     ck_assert_str_eq(text, expected);
     free(text);
     free(expected);

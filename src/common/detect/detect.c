@@ -90,7 +90,7 @@ static int move_under(struct gc_gpu *gpu, const char *prefix, struct gc_error *e
     return rc;
 }
 
-static enum gc_vendor vendor_of(const char *autodetect)
+enum gc_vendor gc_detect_vendor_of(const char *autodetect)
 {
     if (autodetect && !strcasecmp(autodetect, "rsmi"))
         return GC_VENDOR_AMD;
@@ -102,7 +102,7 @@ static enum gc_vendor vendor_of(const char *autodetect)
 int gc_detect_as_slurmd(struct gc_gpus *gpus, const char *autodetect, const char *fake_path,
                         const char *root, struct gc_error *err)
 {
-    enum gc_vendor vendor = vendor_of(autodetect);
+    enum gc_vendor vendor = gc_detect_vendor_of(autodetect);
     char prefix[PATH_MAX], dev[PATH_MAX];
     int rc;
 

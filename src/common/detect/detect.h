@@ -20,6 +20,9 @@ int gc_detect_fake(struct gc_gpus *gpus, const char *path, struct gc_error *err)
 /* Reads the saved output of "nvidia-smi topo -m". */
 int gc_detect_topo(struct gc_gpus *gpus, const char *path, struct gc_error *err);
 
+/* The vendor that we detect for an AutoDetect value, which may be NULL; or GC_VENDOR_UNKNOWN. */
+enum gc_vendor gc_detect_vendor_of(const char *autodetect);
+
 /*
  * What slurmd detects: the file at `fake_path` if there is one, or else the vendor that the
  * AutoDetect value names. Both may be NULL. The source is GC_SOURCE_NONE where detection is off or

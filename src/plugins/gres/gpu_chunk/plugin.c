@@ -3,6 +3,7 @@
  * gres/gpu. We are linked to Slurm's plugin of the same name, where Slurm finds every entry point
  * that is not defined here: job environments, stepd transfer and GPU frequency.
  */
+#include "common/detect/detect.h"
 #include "keys/keys.h"
 #include "plugins/gres/gpu_chunk/chunks.h"
 #include "plugins/gres/gpu_chunk/devices.h"
@@ -76,9 +77,8 @@ static void after_gres_load(int rc)
 
     if (line && !load.applied && rc != SLURM_SUCCESS && autodetect)
         fatal("gpu_chunk: node %s: Slurm gave up before it reached our plugin. If the errors above "
-              "say that it lacks its own plugin for AutoDetect=%s, install that%s",
-              load.node, autodetect,
-              xstrcasecmp(autodetect, "nvml") ? "" : ", or from 24.11 write AutoDetect=nvidia");
+              "say that it lacks its own plugin for AutoDetect=%s, install that",
+              load.node, autodetect);
     if (line && !load.applied)
         fatal("gpu_chunk: node %s: gres.conf line \"%s\" would be ignored, as Slurm did not load "
               "our gres/gpu plugin: list gpu in GresTypes, take CountOnly out of Flags, and "
@@ -91,11 +91,20 @@ static void after_gres_load(int rc)
     gc_gresconf_clear(&load.file);
 }
 
+/* Slurm stops slurmd if it finds a vendor's library but not its plugin, which may be packed apart.
+ */
+static bool detects_alone(const char *plugin_dir, const char *autodetect)
+{
+    return gc_detect_vendor_of(autodetect) != GC_VENDOR_UNKNOWN &&
+           gc_setup_is_sole_detector(plugin_dir, autodetect);
+}
+
 const struct gc_daemon_hooks gpu_chunk_daemon_hooks = {
     .build = GC_BUILD,
     .controller_starts = controller_starts,
     .before_gres_load = before_gres_load,
     .after_gres_load = after_gres_load,
+    .detects_alone = detects_alone,
     .pack_report = pack_report,
 };
 
