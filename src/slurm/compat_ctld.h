@@ -62,6 +62,17 @@ static inline time_t gc_compat_window_start(const struct gc_test_tail *tail)
 #endif
 }
 
+/* The time after which backfill has no use for a start, as it tries again then; or 0. */
+static inline time_t gc_compat_window_end(const struct gc_test_tail *tail)
+{
+#if GC_SLURM_FROM(24, 11)
+    return tail->window ? tail->window->end : 0;
+#else
+    (void)tail;
+    return 0;
+#endif
+}
+
 /* The reserved GRES that the job must keep out of, or with `*inside` set keep within; or NULL. */
 static inline gc_list_t *gc_compat_reserved_gres(const struct gc_test_tail *tail, bool *inside)
 {

@@ -77,6 +77,26 @@ expected_at() {
     has "$(job_field "$JOB" Scheduler)" Backfill
 }
 
+@test "a promise counts a job that the same cycle of backfill has started" {
+    local job=() order
+    cluster_set DebugFlags=Backfill SlurmctldDebug=verbose
+    gpu_cluster 'n[1-2]'
+    start -w n1 --gres=gpu:8 -t 500
+    occupy n2 8
+    limit 10 40 20 40 10 40 30 40
+    release 4
+    for order in '-x n2 --gres=gpu:8' '-w n2 --gres=gpu:1 -t 60' '-w n2 --gres=gpu:2'; do
+        # shellcheck disable=SC2086
+        submit --hold $order
+        job+=("$JOB")
+    done
+    scontrol release "${job[0]},${job[1]},${job[2]}"
+    wait_until grep -q "JobId=${job[2]} to start at" log/slurmctld.log
+    same "$(job_gpus "${job[1]}") $(job_field "${job[1]}" Scheduler)" 'n2:4 Backfill'
+    # The first pair would have been free in 10 minutes, and is now the last.
+    same "$(grep -oP -m1 "JobId=${job[2]} to start at \K[^,]+" log/slurmctld.log)" "$(end_of 6)"
+}
+
 @test "a promise waits for shards on the chunk too" {
     cluster_set GresTypes=gpu,shard
     cluster_nodes n1 Gres=gpu:8,shard:32

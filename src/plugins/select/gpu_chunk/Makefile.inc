@@ -23,6 +23,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/search.c %D%/search.h \
 	%D%/shares.c %D%/shares.h \
 	%D%/stages.c %D%/stages.h \
+	%D%/tenants.c %D%/tenants.h \
 	src/slurm/compat_ctld.h
 plugins_select_cons_tres_so_LDFLAGS = $(SHARED_EXPORTING)$(srcdir)/%D%/exports.map
 plugins_select_cons_tres_so_LDADD = libslurmside.a libcommon.a \

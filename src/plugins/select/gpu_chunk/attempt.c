@@ -2,6 +2,7 @@
 #include "plugins/select/gpu_chunk/attempt.h"
 
 #include "plugins/select/gpu_chunk/lifecycle.h"
+#include "plugins/select/gpu_chunk/tenants.h"
 
 struct cut {
     gc_list_t *kept;
@@ -15,15 +16,23 @@ static bool is_near(const job_record_t *job, bitstr_t *nodes)
            bit_overlap_any(job->node_bitmap, nodes);
 }
 
-static int keep_early_job(void *item, void *arg)
+static void keep_early_jobs(const struct cut *cut)
 {
-    job_record_t *job = item;
-    const struct cut *cut = arg;
+    const struct gc_tenants *tenants = gc_tenants_get();
 
-    if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->end_time <= cut->horizon &&
-        is_near(job, cut->nodes))
-        list_append(cut->kept, job);
-    return 0;
+    for (unsigned t = 0; t < tenants->count; t++) {
+        const struct gc_tenant *tenant = &tenants->jobs[t];
+        job_record_t *job;
+
+        if (tenant->end > cut->horizon ||
+            (cut->nodes && tenant->node >= 0 && tenant->node < node_record_count &&
+             !bit_test(cut->nodes, tenant->node)))
+            continue;
+        job = find_job_record(tenant->job_id);
+        if (job && gc_job_is_tenant(job) && job->end_time <= cut->horizon &&
+            is_near(job, cut->nodes))
+            list_append(cut->kept, job);
+    }
 }
 
 static int keep_late_candidate(void *item, void *arg)
@@ -52,7 +61,7 @@ static int call_with_horizon(const struct gc_call *call, time_t horizon)
     cut.kept = early_jobs;
     if (!call->job->license_list && !gc_lifecycle_has_topology())
         cut.nodes = call->nodes;
-    list_for_each_ro(all_jobs, keep_early_job, &cut);
+    keep_early_jobs(&cut);
     if (call->candidates)
         list_for_each_ro(call->candidates, keep_late_candidate, &cut);
     job_list = early_jobs;

@@ -7,6 +7,7 @@
 #include "plugins/select/gpu_chunk/publish.h"
 #include "plugins/select/gpu_chunk/shares.h"
 #include "plugins/select/gpu_chunk/stages.h"
+#include "plugins/select/gpu_chunk/tenants.h"
 
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
@@ -52,6 +53,7 @@ int init(void)
 int fini(void)
 {
     gc_lifecycle_stop();
+    gc_tenants_clear();
     stock.fini();
     return SLURM_SUCCESS;
 }
@@ -96,6 +98,7 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
         .tail = {GC_TEST_TAIL_ARGS()},
     };
 
+    gc_tenants_expire(&call);
     gc_shares_guard(&call);
     return gc_stages_run(&call);
 }

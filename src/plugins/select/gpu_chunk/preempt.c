@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/preempt.h"
 
+#include "plugins/select/gpu_chunk/tenants.h"
+
 enum role {
     ELSEWHERE, /* the candidate is on none of the nodes */
     NEIGHBOUR, /* it is on one, and its CPUs or memory may be needed */
@@ -187,7 +189,8 @@ struct reckoning {
 static int reckon_victim(void *job, void *arg)
 {
     struct reckoning *reckoning = arg;
-    const struct gc_candidate *candidate = gc_prices_candidate(reckoning->prices, job);
+    const struct gc_candidate *candidate =
+        gc_prices_candidate(reckoning->prices, gc_job_leader_id(job));
 
     if (candidate)
         reckoning->level = MAX(reckoning->level, candidate->price.level);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/prices.h"
 
+#include "plugins/select/gpu_chunk/tenants.h"
+
 enum {
     LEVEL_IN_GRACE = 1,
     LEVEL_FIRST_CLASS = 2,
@@ -33,14 +35,14 @@ static int list_candidate(void *item, void *arg)
         listing->level++;
     listing->previous = job;
     prices->by_job[prices->candidate_count++] = candidate;
-    *candidate = (struct gc_candidate){job, {listing->level, prices->candidate_count}};
+    *candidate = (struct gc_candidate){job, job->job_id, {listing->level, prices->candidate_count}};
     return 0;
 }
 
 static int compare_jobs(const void *a, const void *b)
 {
-    uintptr_t x = (uintptr_t)(*(struct gc_candidate *const *)a)->job;
-    uintptr_t y = (uintptr_t)(*(struct gc_candidate *const *)b)->job;
+    uint32_t x = (*(struct gc_candidate *const *)a)->job_id;
+    uint32_t y = (*(struct gc_candidate *const *)b)->job_id;
 
     return (x > y) - (x < y);
 }
@@ -59,13 +61,12 @@ static void list_candidates(struct gc_prices *prices, gc_list_t *candidates)
     qsort(prices->by_job, prices->candidate_count, sizeof(*prices->by_job), compare_jobs);
 }
 
-const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, job_record_t *job)
+const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, uint32_t leader_id)
 {
-    struct gc_candidate key = {0}, *wanted = &key, **found;
+    struct gc_candidate key = {.job_id = leader_id}, *wanted = &key, **found;
 
     if (!prices->candidate_count)
         return NULL;
-    key.job = job->het_job_id ? find_job_record(job->het_job_id) : job;
     found = bsearch(&wanted, prices->by_job, prices->candidate_count, sizeof(wanted), compare_jobs);
     return found ? *found : NULL;
 }
@@ -78,88 +79,48 @@ static bool yields_gpus(job_record_t *job)
     return mode == PREEMPT_MODE_CANCEL || mode == PREEMPT_MODE_REQUEUE;
 }
 
-struct holding_walk {
-    bitstr_t *nodes;
-    gc_holding_visit *visit;
-    void *arg;
-};
-
-static int walk_gres(void *item, void *arg)
+static struct gc_price price_of(const struct gc_tenant *tenant, const struct gc_prices *prices,
+                                const struct gc_search *search, enum gc_stage stage)
 {
-    const gres_state_t *gres = item;
-    const gres_job_state_t *state = gres->gres_data;
-    const struct holding_walk *walk = arg;
-    bitoff_t index, size = bit_size(walk->nodes);
-
-    if (!state->gres_bit_alloc ||
-        (gres->plugin_id != gc_gpu_plugin_id() && !gres_id_shared(gres->config_flags)))
-        return 0;
-    index = bit_ffs(walk->nodes);
-    for (uint32_t offset = 0; offset < state->node_cnt && index >= 0 && index < size; index++) {
-        if (!bit_test(walk->nodes, index))
-            continue;
-        if (state->gres_bit_alloc[offset])
-            walk->visit((int)index, state->gres_bit_alloc[offset], walk->arg);
-        offset++;
-    }
-    return 0;
-}
-
-void gc_job_visit_holdings(job_record_t *job, gc_holding_visit *visit, void *arg)
-{
-    struct holding_walk walk = {job->job_resrcs ? job->job_resrcs->node_bitmap : NULL, visit, arg};
-
-    if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && walk.nodes && job->gres_list_alloc)
-        list_for_each_ro(job->gres_list_alloc, walk_gres, &walk);
-}
-
-struct pricing {
-    const struct gc_search *search;
-    const struct gc_prices *prices;
-    enum gc_stage stage;
-    struct gc_site **site_at; /* by node index */
-    job_record_t *job;
-};
-
-static struct gc_price price_of(const struct pricing *pricing)
-{
-    const struct gc_candidate *candidate = gc_prices_candidate(pricing->prices, pricing->job);
+    const struct gc_candidate *candidate = gc_prices_candidate(prices, tenant->leader_id);
     bool yields = candidate && yields_gpus(candidate->job);
-    time_t end = pricing->job->end_time, wait = end - pricing->search->now;
+    time_t last = gc_compat_window_end(&search->call->tail);
 
-    if (pricing->stage == GC_STAGE_PREEMPT)
+    if (stage == GC_STAGE_PREEMPT)
         return yields ? candidate->price : (struct gc_price){GC_PRICE_NEVER, 0};
-    if (yields || end < gc_compat_window_start(&pricing->search->call->tail))
+    if (yields || tenant->end < gc_compat_window_start(&search->call->tail))
         return (struct gc_price){0};
-    return (struct gc_price){(uint32_t)MIN(MAX(wait, 1), GC_PRICE_NEVER - 1), 0};
+    if (last && tenant->end > last)
+        return (struct gc_price){GC_PRICE_NEVER, 0};
+    return (struct gc_price){(uint32_t)MIN(MAX(tenant->end - search->now, 1), GC_PRICE_NEVER - 1),
+                             0};
 }
 
-static void price_holding(int node_index, bitstr_t *gpus, void *arg)
-{
-    const struct pricing *pricing = arg;
-    const struct gc_site *site = pricing->site_at[node_index];
-    struct gc_set held = {0};
-    struct gc_price price;
+/* Where a node's prices are. */
+struct row {
+    struct gc_price *prices;
+    unsigned count;
+};
 
-    if (!site || site->gpus->no_consume)
-        return;
-    price = price_of(pricing);
-    gc_set_add_bits(&held, gpus);
-    GC_SET_EACH (index, &held)
-        if (index < gc_nodegpus_count(site->gpus) && price.level > site->prices[index].level)
-            site->prices[index] = price;
-}
-
-static int price_job(void *job, void *arg)
+static void price_holdings(const struct row *rows, const struct gc_prices *prices,
+                           const struct gc_search *search, enum gc_stage stage)
 {
-    ((struct pricing *)arg)->job = job;
-    gc_job_visit_holdings(job, price_holding, arg);
-    return 0;
+    const struct gc_tenants *tenants = gc_tenants_get();
+    const struct gc_holding *held = tenants->holdings;
+
+    for (unsigned t = 0; t < tenants->count; t++) {
+        struct gc_price price = price_of(&tenants->jobs[t], prices, search, stage);
+
+        for (unsigned left = tenants->jobs[t].holdings; left; left--, held++)
+            if (held->node < node_record_count && held->gpu < rows[held->node].count &&
+                price.level > rows[held->node].prices[held->gpu].level)
+                rows[held->node].prices[held->gpu] = price;
+    }
 }
 
 void gc_prices_open(struct gc_prices *prices, struct gc_search *search, enum gc_stage stage)
 {
-    struct pricing pricing = {search, prices, stage, .site_at = NULL};
+    struct row *rows = xcalloc((size_t)node_record_count, sizeof(*rows));
     size_t count = 0;
 
     *prices = (struct gc_prices){0};
@@ -168,15 +129,15 @@ void gc_prices_open(struct gc_prices *prices, struct gc_search *search, enum gc_
     for (unsigned i = 0; i < search->site_count; i++)
         count += gc_nodegpus_count(search->sites[i].gpus);
     prices->table = xcalloc(count + 1, sizeof(*prices->table));
-    pricing.site_at = xcalloc((size_t)node_record_count, sizeof(*pricing.site_at));
     count = 0;
     for (struct gc_site *site = search->sites; site < search->sites + search->site_count; site++) {
         site->prices = prices->table + count;
         count += gc_nodegpus_count(site->gpus);
-        pricing.site_at[site->node->index] = site;
+        if (!site->gpus->no_consume)
+            rows[site->node->index] = (struct row){site->prices, gc_nodegpus_count(site->gpus)};
     }
-    list_for_each_ro(job_list, price_job, &pricing);
-    xfree(pricing.site_at);
+    price_holdings(rows, prices, search, stage);
+    xfree(rows);
 }
 
 void gc_prices_close(struct gc_prices *prices)

@@ -7,6 +7,7 @@
 
 struct gc_candidate {
     job_record_t *job;
+    uint32_t job_id;
     struct gc_price price; /* of preempting it; the holder is its place in `candidates`, from 1 */
 };
 
@@ -18,16 +19,11 @@ struct gc_prices {
     unsigned candidate_count;
 };
 
-/* Sets each site's prices for GC_STAGE_PREEMPT or GC_STAGE_LATER, in one pass over the jobs. */
+/* Sets each site's prices for GC_STAGE_PREEMPT or GC_STAGE_LATER. */
 void gc_prices_open(struct gc_prices *prices, struct gc_search *search, enum gc_stage stage);
 void gc_prices_close(struct gc_prices *prices);
 
-/* The candidate that is the job or its heterogeneous leader; or NULL. */
-const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, job_record_t *job);
-
-typedef void gc_holding_visit(int node_index, bitstr_t *gpus, void *arg);
-
-/* Visits the GPUs that a running or suspended job holds, or holds shares of, on each node. */
-void gc_job_visit_holdings(job_record_t *job, gc_holding_visit *visit, void *arg);
+/* The candidate of this gc_job_leader_id(), or NULL. */
+const struct gc_candidate *gc_prices_candidate(const struct gc_prices *prices, uint32_t leader_id);
 
 #endif
