@@ -50,6 +50,10 @@ as_options() {
     awk -v form="${1:---gres=gpu:}" '{ printf "%s%d -c%d -t%d\n", form, $1, $1 < 8 ? 4 * $1 : 32, $2 }'
 }
 
+as_whole_nodes() {
+    awk '{ printf "-N%d --gres=gpu:8 -t%d\n", $1 / 8, $2 }'
+}
+
 # submit_each: one sbatch for each line of options.
 submit_each() {
     sed 's/$/ job.sh/' | xargs -r -L1 -P2 sbatch -Q -o /dev/null
@@ -64,10 +68,17 @@ cost() {
         'BEGIN { printf "%s\t%f\tms\n", what, used / count / 1000 }'
 }
 
+# sbatch returns before the scheduler has started the job.
+start_each() {
+    submit_each <options
+    wait_until have_started "$(wc -l <options)"
+}
+
 # cost_of_jobs WHAT < OPTIONS
 cost_of_jobs() {
     cat >options
-    cost "$1" "$(wc -l <options)" submit_each <options
+    sdiag --reset >/dev/null
+    cost "$1" "$(wc -l <options)" start_each
 }
 
 none_in() {
@@ -109,11 +120,25 @@ measure_start() {
     sdiag --reset >/dev/null
     cost 'Start a task of a job array' $((3 * count)) array_starts $((3 * count))
     cancel_all
-    sample $((count / 5)) 3 16 64 | awk '{ printf "-N%d --gres=gpu:8 -t%d\n", $1 / 8, $2 }' |
-        cost_of_jobs 'Start a GPU job on several nodes'
+    sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs 'Start a GPU job on several nodes'
     cancel_all
     sample "$count" 4 1 8 | awk '{ printf "-c%d -t%d\n", 4 * $1, $2 }' | cost_of_jobs 'Start a job with no GPU'
-    cost sinfo 50 repeat 50 sinfo
+    cost sinfo 200 repeat 200 sinfo
+}
+
+# Switches of 20 nodes, under one more.
+measure_topology() {
+    local first count
+    count=$(batch_size)
+    bench_configure TopologyPlugin=topology/tree
+    for ((first = 1; first <= NODES; first += 20)); do
+        echo "SwitchName=s$((first / 20)) Nodes=$(node_range "$first" $((first + 19 < NODES ? first + 19 : NODES)))"
+    done >topology.conf
+    echo "SwitchName=top Switches=s[0-$(((NODES - 1) / 20))]" >>topology.conf
+    cluster_start_controller
+    sample "$count" 1 1 8 | as_options | cost_of_jobs 'Start a GPU job, tree topology'
+    cancel_all
+    sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs 'The same on several nodes'
 }
 
 # Fills every GPU with a mix from the traces. Keeping each array to a few nodes makes that quick.
@@ -178,18 +203,11 @@ measure_busy() {
         cost_of_jobs 'Start a GPU job, 90% full'
 }
 
-preempt_each() {
-    submit_each <options
-    wait_until have_started "$(wc -l <options)"
-}
-
 measure_preempt() {
     bench_configure PreemptType=preempt/partition_prio PreemptMode=CANCEL
     cluster_add 'PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF'
     cluster_start_controller
     fill
-    sample 10 7 1 8 | as_options | sed 's/^/-p high /' >options
     wait_until jobs_are_saved
-    sdiag --reset >/dev/null
-    cost 'Preempt for a GPU job' 10 preempt_each
+    sample 10 7 1 8 | as_options | sed 's/^/-p high /' | cost_of_jobs 'Preempt for a GPU job'
 }
