@@ -117,6 +117,8 @@ measure_start() {
     cancel_all
     sample "$count" 2 1 8 | as_options --gpus= | cost_of_jobs 'The same with --gpus'
     cancel_all
+    sample "$count" 2 1 8 | as_options '-N1 --gres=gpu:' | cost_of_jobs 'The same with -N1'
+    cancel_all
     sdiag --reset >/dev/null
     cost 'Start a task of a job array' $((3 * count)) array_starts $((3 * count))
     cancel_all

@@ -12,8 +12,10 @@
 #if GC_SLURM_FROM(23, 2)
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
+#include "src/interfaces/topology.h"
 #else
 #include "src/common/select.h"
+#include "src/common/slurm_topology.h"
 #include "src/slurmctld/preempt.h"
 #endif
 
@@ -205,20 +207,68 @@ static inline bool gc_compat_youngest_first(void)
     return xstrcasestr(slurm_conf.sched_params, "preempt_youngest_first");
 }
 
-/* Whether a network topology has a say in which nodes a job gets. It may look for a file. */
-static inline bool gc_compat_has_topology(void)
+enum gc_topology {
+    GC_TOPOLOGY_NONE,
+    GC_TOPOLOGY_TREE, /* one for the whole cluster, used for every job */
+    GC_TOPOLOGY_OTHER,
+};
+
+/* It may look for a file. */
+static inline enum gc_topology gc_compat_topology(void)
 {
-    const char *plugin = slurm_conf.topology_plugin;
-    bool found = plugin && !strstr(plugin, "/none") && !strstr(plugin, "/default") &&
-                 !strstr(plugin, "/flat");
+    const char *plugin = slurm_conf.topology_plugin, *options = slurm_conf.topology_param;
 
 #if GC_SLURM_FROM(25, 5)
     char *path = get_extra_conf_path("topology.yaml");
+    bool has_yaml = !access(path, F_OK);
 
-    found = found || !access(path, F_OK);
     xfree(path);
+    if (has_yaml)
+        return GC_TOPOLOGY_OTHER;
 #endif
-    return found;
+    if (!plugin || strstr(plugin, "/none") || strstr(plugin, "/default") || strstr(plugin, "/flat"))
+        return GC_TOPOLOGY_NONE;
+    return strstr(plugin, "/tree") && !xstrcasestr(options, "dragonfly") &&
+                   !xstrcasestr(options, "TopoOptional")
+               ? GC_TOPOLOGY_TREE
+               : GC_TOPOLOGY_OTHER;
+}
+
+/* From 26.05 a job of at most one node takes the first that will do, in order of Weight. */
+static inline bool gc_compat_takes_first_node(const job_record_t *job, uint32_t max_nodes)
+{
+#if GC_SLURM_FROM(26, 5)
+    return max_nodes == 1 && topology_g_allow_one_node(job->part_ptr->topology_idx);
+#else
+    (void)job;
+    (void)max_nodes;
+    return false;
+#endif
+}
+
+/* As in SLURM_TOPOLOGY_ADDR, to xfree(); or NULL. */
+static inline char *gc_compat_node_address(const node_record_t *node)
+{
+    char *address = NULL, *pattern = NULL;
+
+#if GC_SLURM_FROM(23, 11)
+    topology_g_get_node_addr(node->name, &address, &pattern);
+#else
+    slurm_topo_get_node_addr(node->name, &address, &pattern);
+#endif
+    xfree(pattern);
+    return address;
+}
+
+/* From 25.05 a node may be given a Topology of its own, and no select plugin is told of that. */
+static inline bool gc_compat_can_change_switch(const node_record_t *node)
+{
+#if GC_SLURM_FROM(25, 5)
+    return node->topology_str;
+#else
+    (void)node;
+    return false;
+#endif
 }
 
 /* From 26.05 cons_tres may keep what it reads from job_list for later calls. */

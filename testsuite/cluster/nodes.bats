@@ -48,6 +48,44 @@ many_nodes() {
     holds 'c01:0,2,4,6 c21:0,2,4,6' -N2 --gpus=8
 }
 
+# Prints the nodes of a sequence of jobs, on a tree of uneven leaves whose nodes are no neighbours.
+tree_sequence() {
+    local request
+    cluster_set TopologyPlugin=topology/tree
+    cluster_sleeping_nodes 'c[01-36]' Gres=gpu:8
+    cluster_sleeping_nodes 'c[37-40]' Gres=gpu:8 Weight=9
+    cluster_gres "Name=gpu File=@[0-7] $1"
+    printf 'SwitchName=%s\n' 's1 Nodes=c[01-06,21-26]' 's2 Nodes=c[07-10,27-29]' 's3 Nodes=c[11-12,30-31,37-38]' \
+        's4 Nodes=c[13-20,32-36]' 's5 Nodes=c[39-40]' 'm1 Switches=s[1-2]' 'm2 Switches=s[3-5]' \
+        'top Switches=m[1-2]' >topology.conf
+    cluster_start
+    for request in -N5 -N1 '-N1 -x c29' -N3 '-N2 -w c13' -N2 '-N2 --switches=1' -N14 -N4 -N4 -N2; do
+        # shellcheck disable=SC2086
+        start $request --gres=gpu:8
+        echo "$request: $(job_field "$JOB" NodeList)"
+    done
+}
+
+@test "a tree topology gives the nodes that it gives in plain Slurm" {
+    tree_sequence "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
+    cluster_destroy
+    export CLUSTER_PLAIN=1
+    setup
+    tree_sequence '' >"$BATS_TEST_TMPDIR/plain"
+    diff "$BATS_TEST_TMPDIR"/{plain,ours}
+}
+
+@test "in a tree, the search follows an edit, and leaves a leaf that lacks memory" {
+    cluster_set TopologyPlugin=topology/tree
+    printf 'SwitchName=%s\n' 's1 Nodes=n[1-2]' 's2 Nodes=n[3-6]' 'top Switches=s[1-2]' >topology.conf
+    gpu_cluster 'n[1-6]'
+    gets 'n1:0,4 n2:0,4' -N2 --gres=gpu:2
+    printf 'SwitchName=%s\n' 's1 Nodes=n[1-4]' 's2 Nodes=n[5-6]' 'top Switches=s[1-2]' >topology.conf
+    scontrol reconfigure
+    holds 'n5:0,4 n6:0,4' -N2 --gres=gpu:2 --mem=15000
+    holds 'n1:0,4 n2:0,4' -N2 --gres=gpu:2 --mem=2000
+}
+
 @test "a job takes neighbouring nodes, and --contiguous holds" {
     many_nodes
     cluster_start

@@ -4,6 +4,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/call.c %D%/call.h \
 	%D%/commit.c %D%/commit.h \
 	%D%/cores.c %D%/cores.h \
+	%D%/fit.c %D%/fit.h \
 	%D%/nodegpus.c %D%/nodegpus.h \
 	%D%/later.c %D%/later.h \
 	%D%/lifecycle.c %D%/lifecycle.h \
@@ -24,6 +25,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/shares.c %D%/shares.h \
 	%D%/stages.c %D%/stages.h \
 	%D%/tenants.c %D%/tenants.h \
+	%D%/topology.c %D%/topology.h \
 	src/slurm/compat_ctld.h
 plugins_select_cons_tres_so_LDFLAGS = $(SHARED_EXPORTING)$(srcdir)/%D%/exports.map
 plugins_select_cons_tres_so_LDADD = libslurmside.a libcommon.a \

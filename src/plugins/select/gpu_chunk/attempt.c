@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/attempt.h"
 
-#include "plugins/select/gpu_chunk/lifecycle.h"
 #include "plugins/select/gpu_chunk/tenants.h"
+#include "plugins/select/gpu_chunk/topology.h"
 
 struct cut {
     gc_list_t *kept;
@@ -59,7 +59,7 @@ static int call_with_horizon(const struct gc_call *call, time_t horizon)
     if (!early_jobs)
         early_jobs = list_create(NULL);
     cut.kept = early_jobs;
-    if (!call->job->license_list && !gc_lifecycle_has_topology())
+    if (!call->job->license_list && !gc_topology_matters())
         cut.nodes = call->nodes;
     keep_early_jobs(&cut);
     if (call->candidates)

@@ -7,11 +7,12 @@
 #include "plugins/select/gpu_chunk/predict.h"
 #include "plugins/select/gpu_chunk/publish.h"
 #include "plugins/select/gpu_chunk/saver.h"
+#include "plugins/select/gpu_chunk/tenants.h"
+#include "plugins/select/gpu_chunk/topology.h"
 #include "slurm/report.h"
 #include "slurm/setup.h"
 
 static char *state_path; /* NULL until we are live */
-static bool has_topology;
 
 /* Between the two halves of a registration. */
 static struct {
@@ -22,11 +23,6 @@ static struct {
 bool gc_lifecycle_is_live(void)
 {
     return state_path != NULL;
-}
-
-bool gc_lifecycle_has_topology(void)
-{
-    return has_topology;
 }
 
 static void learn(node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
@@ -159,7 +155,7 @@ int gc_lifecycle_sync(struct gc_error *err)
         info("gpu_chunk: version " GC_BUILD);
     xfree(state_path);
     state_path = gc_setup_state_path();
-    has_topology = gc_compat_has_topology();
+    gc_topology_reset();
     gpu_chunk_keys_follow(&hooks);
 
     gc_roster_reindex();
@@ -181,6 +177,8 @@ void gc_lifecycle_stop(void)
     gpu_chunk_keys_follow(NULL);
     gc_saver_finish();
     gc_roster_clear();
+    gc_tenants_clear();
+    gc_topology_reset();
     xfree(arriving.report.text);
     xfree(state_path);
 }

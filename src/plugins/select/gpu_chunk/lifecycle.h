@@ -13,7 +13,4 @@ void gc_lifecycle_stop(void);
 /* False until the first sync, and in a controller without the preload, which has no chunks. */
 bool gc_lifecycle_is_live(void);
 
-/* As of the last sync. */
-bool gc_lifecycle_has_topology(void);
-
 #endif

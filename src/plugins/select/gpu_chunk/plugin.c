@@ -53,7 +53,6 @@ int init(void)
 int fini(void)
 {
     gc_lifecycle_stop();
-    gc_tenants_clear();
     stock.fini();
     return SLURM_SUCCESS;
 }

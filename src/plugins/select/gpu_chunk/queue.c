@@ -1,19 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/queue.h"
 
-#include "plugins/select/gpu_chunk/lifecycle.h"
-
 enum {
     SPARE_NODES = 3,
     WIDENING = 8,
-};
-
-/* Compared in this order; lower is better. */
-struct gc_queued {
-    uint64_t cost; /* 0 for a node that the job requires, and one more than its cost for others */
-    uint64_t weight;
-    uint64_t fit;
-    const struct gc_site *site;
 };
 
 static bool precedes(const struct gc_queued *a, const struct gc_queued *b)
@@ -47,70 +37,6 @@ static uint64_t weight_of(const struct gc_round *round, const node_record_t *nod
     return (uint64_t)gc_node_is_asleep(node) << 32 | node->weight;
 }
 
-static bool continues_run(const struct gc_queued *previous, const struct gc_queued *next)
-{
-    return next->site->node->index == previous->site->node->index + 1 &&
-           next->cost == previous->cost && next->weight == previous->weight;
-}
-
-#define FIT_LACKS_CPUS (UINT64_C(1) << 63)
-#define FIT_SHORT_RUN (UINT64_C(1) << 62)
-
-/*
- * cons_tres takes the tightest run of neighbouring nodes that holds the job, or else the longest
- * runs; and for a job on one node, the tightest node of that run. On entry `fit` is idle CPUs.
- */
-static void fit_runs(struct gc_queued *nodes, unsigned count, unsigned needed)
-{
-    for (unsigned first = 0, end; first < count; first = end) {
-        uint64_t cpus = nodes[first].fit;
-
-        end = first + 1;
-        if (cpus & FIT_LACKS_CPUS)
-            continue;
-        while (end < count && !(nodes[end].fit & FIT_LACKS_CPUS) &&
-               continues_run(&nodes[end - 1], &nodes[end]))
-            cpus += nodes[end++].fit;
-        for (unsigned i = first; i < end; i++)
-            nodes[i].fit = end - first < needed ? FIT_SHORT_RUN | (UINT32_MAX - (end - first))
-                                                : cpus << 16 | (needed == 1 ? nodes[i].fit : 0);
-    }
-}
-
-static void fit_cpus(struct gc_queue *queue)
-{
-    const struct gc_round *round = queue->round;
-    bool least_loaded = gc_compat_least_loaded(round->search->call->job);
-    unsigned cpus = gc_round_cpus(round);
-
-    for (unsigned i = 0; i < queue->waiting_count; i++) {
-        struct gc_queued *queued = &queue->waiting[i];
-        const node_record_t *node = queued->site->node;
-        uint64_t idle = round->stage == GC_STAGE_EVER
-                            ? node->cpus
-                            : MIN(gc_cores_idle_cpus(&round->search->cores, node), UINT16_MAX);
-
-        if (idle < cpus)
-            queued->fit = FIT_LACKS_CPUS | (UINT16_MAX - idle);
-        else
-            queued->fit = least_loaded ? UINT32_MAX - (idle << 16) / MAX(node->cpus, 1) : idle;
-    }
-    if (!least_loaded)
-        fit_runs(queue->waiting, queue->waiting_count, gc_round_nodes(round));
-}
-
-static bool order_is_slurms_alone(const struct gc_round *round)
-{
-    const job_record_t *job = round->search->call->job;
-
-    if (round->stage == GC_STAGE_EVER)
-        return false;
-    return gc_lifecycle_has_topology() || job->details->contiguous ||
-           (job->bit_flags & SPREAD_JOB) || gc_compat_has_size_list(job) ||
-           (job->details->min_cpus == 1 &&
-            xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end"));
-}
-
 void gc_queue_open(struct gc_queue *queue, const struct gc_round *round)
 {
     const struct gc_search *search = round->search;
@@ -119,7 +45,6 @@ void gc_queue_open(struct gc_queue *queue, const struct gc_round *round)
     *queue = (struct gc_queue){
         .round = round,
         .waiting = xcalloc_nz(search->site_count + 1, sizeof(*queue->waiting)),
-        .keeps_ties = order_is_slurms_alone(round),
     };
     for (unsigned i = 0; i < search->site_count; i++) {
         const struct gc_site *site = &search->sites[i];
@@ -132,7 +57,7 @@ void gc_queue_open(struct gc_queue *queue, const struct gc_round *round)
                 .site = site,
             };
     }
-    fit_cpus(queue);
+    queue->fit = gc_fit_nodes(round, queue->waiting, queue->waiting_count);
     for (unsigned i = queue->waiting_count / 2; i--;)
         sift_down(queue->waiting, queue->waiting_count, i);
 }
@@ -148,20 +73,25 @@ bool gc_queue_suffices(const struct gc_queue *queue)
     return queue->count + queue->waiting_count >= gc_round_nodes(queue->round);
 }
 
+static void admit_next(struct gc_queue *queue)
+{
+    const struct gc_site *site = queue->waiting[0].site;
+
+    queue->waiting[0] = queue->waiting[--queue->waiting_count];
+    sift_down(queue->waiting, queue->waiting_count, 0);
+    if (!(queue->count & (queue->count - 1)))
+        xrealloc_nz(queue->offers, 2 * MAX(queue->count, 1) * sizeof(*queue->offers));
+    gc_offer_make(queue->round, site, &queue->offers[queue->count++]);
+}
+
 void gc_queue_admit(struct gc_queue *queue, unsigned count)
 {
     uint64_t last_cost = 0;
 
     while (queue->waiting_count && (queue->count < count || !queue->waiting[0].cost ||
-                                    (queue->keeps_ties && queue->waiting[0].cost == last_cost))) {
-        const struct gc_site *site = queue->waiting[0].site;
-
+                                    (queue->fit.is_rough && queue->waiting[0].cost == last_cost))) {
         last_cost = queue->waiting[0].cost;
-        queue->waiting[0] = queue->waiting[--queue->waiting_count];
-        sift_down(queue->waiting, queue->waiting_count, 0);
-        if (!(queue->count & (queue->count - 1)))
-            xrealloc_nz(queue->offers, 2 * MAX(queue->count, 1) * sizeof(*queue->offers));
-        gc_offer_make(queue->round, site, &queue->offers[queue->count++]);
+        admit_next(queue);
     }
 }
 
@@ -170,7 +100,10 @@ void gc_queue_start(struct gc_queue *queue)
     /* Some releases of cons_tres see all nodes as equally loaded once a job asks for GPUs. */
     unsigned spare = gc_compat_least_loaded(queue->round->search->call->job) ? 0 : SPARE_NODES;
 
-    gc_queue_admit(queue, gc_round_preferred_nodes(queue->round) + spare);
+    if (!queue->fit.leading)
+        gc_queue_admit(queue, gc_round_preferred_nodes(queue->round) + spare);
+    while (queue->count < queue->fit.leading)
+        admit_next(queue);
 }
 
 bool gc_queue_widen(struct gc_queue *queue)

@@ -6,9 +6,7 @@
 #ifndef GC_SELECT_QUEUE_H
 #define GC_SELECT_QUEUE_H
 
-#include "plugins/select/gpu_chunk/offer.h"
-
-struct gc_queued;
+#include "plugins/select/gpu_chunk/fit.h"
 
 struct gc_queue {
     const struct gc_round *round;
@@ -16,7 +14,7 @@ struct gc_queue {
     unsigned waiting_count;
     struct gc_offer *offers; /* the shortlist */
     unsigned count;
-    bool keeps_ties; /* our order may differ from cons_tres's, so it sees all nodes of one cost */
+    struct gc_fit fit;
 };
 
 void gc_queue_open(struct gc_queue *queue, const struct gc_round *round);
