@@ -76,14 +76,15 @@ tree_sequence() {
 }
 
 @test "in a tree, the search follows an edit, and leaves a leaf that lacks memory" {
+    many_nodes
     cluster_set TopologyPlugin=topology/tree
-    printf 'SwitchName=%s\n' 's1 Nodes=n[1-2]' 's2 Nodes=n[3-6]' 'top Switches=s[1-2]' >topology.conf
-    gpu_cluster 'n[1-6]'
-    gets 'n1:0,4 n2:0,4' -N2 --gres=gpu:2
-    printf 'SwitchName=%s\n' 's1 Nodes=n[1-4]' 's2 Nodes=n[5-6]' 'top Switches=s[1-2]' >topology.conf
+    printf 'SwitchName=%s\n' 's1 Nodes=c[01-18,21-40]' 's2 Nodes=c[19-20]' 'top Switches=s[1-2]' >topology.conf
+    cluster_start
+    has "$(sbatch --test-only -N2 --gres=gpu:2 --wrap true 2>&1)" 'c[19-20]'
+    printf 'SwitchName=%s\n' 's1 Nodes=c[01-38]' 's2 Nodes=c[39-40]' 'top Switches=s[1-2]' >topology.conf
     scontrol reconfigure
-    holds 'n5:0,4 n6:0,4' -N2 --gres=gpu:2 --mem=15000
-    holds 'n1:0,4 n2:0,4' -N2 --gres=gpu:2 --mem=2000
+    holds 'c39:0,4 c40:0,4' -N2 --gres=gpu:2 --mem=15000
+    holds 'c01:0,4 c02:0,4' -N2 --gres=gpu:2 --mem=2000
 }
 
 @test "a job takes neighbouring nodes, and --contiguous holds" {
