@@ -90,7 +90,7 @@ static inline gc_list_t *gc_compat_reserved_gres(const struct gc_test_tail *tail
 }
 
 /* The node's shard or mps state, or NULL. */
-static inline const gres_node_state_t *gc_compat_shares(const gres_node_state_t *gpus)
+static inline gres_node_state_t *gc_compat_shares(const gres_node_state_t *gpus)
 {
 #if GC_SLURM_FROM(23, 11)
     return gpus->alt_gres ? gpus->alt_gres->gres_data : NULL;

@@ -244,6 +244,30 @@ forget_all_but_state() {
     gets n1:0,3 --gres=gpu:2
 }
 
+@test "a GPU stays busy until the last of its shards ends, over a restart too" {
+    local first
+    cluster_set GresTypes=gpu,shard
+    cluster_nodes n1 Gres=gpu:2,shard:6
+    cluster_gres 'Name=gpu File=@[0-1] ChunkSizes=1,2' 'Name=shard Count=6'
+    cluster_start
+    holds n1:0 --gres=gpu:1
+    start --gres=shard:1
+    first=$JOB
+    start --gres=shard:1
+    start --gres=shard:1
+    finish "$first"
+    waits --gres=gpu:1
+    finish "$JOB"
+    wait_until saved sizes=
+    restart_controller
+    wait_until node_lacks n1 SlurmdStartTime=None
+    finish $((first + 1))
+    waits --gres=gpu:1
+    finish $((first + 2))
+    wait_until job_is "$JOB" RUNNING
+    same "$(job_gpus "$JOB")" n1:1
+}
+
 @test "before a node registers again, no shard is taken from a job's chunk" {
     cluster_set GresTypes=gpu,shard
     cluster_nodes n1 Gres=gpu:8,shard:16

@@ -7,6 +7,7 @@
 #include "plugins/select/gpu_chunk/predict.h"
 #include "plugins/select/gpu_chunk/publish.h"
 #include "plugins/select/gpu_chunk/saver.h"
+#include "plugins/select/gpu_chunk/shares.h"
 #include "plugins/select/gpu_chunk/tenants.h"
 #include "plugins/select/gpu_chunk/topology.h"
 #include "slurm/report.h"
@@ -18,6 +19,7 @@ static char *state_path; /* NULL until we are live */
 static struct {
     const char *node;
     struct gc_report report;
+    uint64_t *shares;
 } arriving;
 
 bool gc_lifecycle_is_live(void)
@@ -52,6 +54,8 @@ static void on_unpack(buf_t *buffer, const char *name)
     xfree(arriving.report.text);
     gc_report_unpack(&arriving.report, buffer);
     arriving.node = name;
+    xfree(arriving.shares);
+    arriving.shares = node ? gc_shares_count(node) : NULL;
     if (node && gc_roster_get(node)->chunks)
         gc_nodegpus_await_registration(gc_nodegpus_of(node));
 }
@@ -81,6 +85,7 @@ static int on_validated(const char *name, int rc, char **reason_down)
     arriving.node = NULL;
     if (!node || !reason_down)
         return rc;
+    gc_shares_restore(node, arriving.shares);
     if (report->kind == GC_REPORT_LAYOUT)
         chunks = chunks_for(node, report->text, &err);
     if (chunks || report->kind == GC_REPORT_NONE) {
@@ -180,5 +185,6 @@ void gc_lifecycle_stop(void)
     gc_tenants_clear();
     gc_topology_reset();
     xfree(arriving.report.text);
+    xfree(arriving.shares);
     xfree(state_path);
 }

@@ -42,6 +42,17 @@ void gc_set_add_bits(struct gc_set *set, bitstr_t *bits)
         set->word[word] |= word_of(bits, word);
 }
 
+/* Up to 23.02 a GPU's bit is cleared when any one of its shares ends, but its count stays right. */
+static uint64_t shared_word(const gres_node_state_t *shares, unsigned word)
+{
+    uint64_t value = word_of(shares->gres_bit_alloc, word);
+
+    for (unsigned i = 0; shares->topo_gres_bitmap && i < shares->topo_cnt; i++)
+        if (shares->topo_gres_cnt_alloc[i])
+            value |= word_of(shares->topo_gres_bitmap[i], word);
+    return value;
+}
+
 uint64_t gc_nodegpus_busy_word(const gres_node_state_t *gpus, unsigned word)
 {
     const gres_node_state_t *shares = gc_compat_shares(gpus);
@@ -49,7 +60,7 @@ uint64_t gc_nodegpus_busy_word(const gres_node_state_t *gpus, unsigned word)
     if (gpus->gres_cnt_alloc >= gpus->gres_cnt_avail)
         return UINT64_MAX;
     return (gpus->gres_cnt_alloc ? word_of(gpus->gres_bit_alloc, word) : 0) |
-           (shares && shares->gres_cnt_alloc ? word_of(shares->gres_bit_alloc, word) : 0);
+           (shares && shares->gres_cnt_alloc ? shared_word(shares, word) : 0);
 }
 
 void gc_nodegpus_busy(const gres_node_state_t *gpus, struct gc_set *busy)

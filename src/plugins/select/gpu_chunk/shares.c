@@ -26,3 +26,47 @@ void gc_shares_guard(const struct gc_call *call)
         if (node_record_table_ptr[i] && would_overlap(node_record_table_ptr[i]))
             bit_clear(call->nodes, i);
 }
+
+static gres_node_state_t *shares_in_use(const node_record_t *node)
+{
+    const gres_node_state_t *gpus = gc_nodegpus_of(node);
+    gres_node_state_t *shares = gpus ? gc_compat_shares(gpus) : NULL;
+
+    return shares && shares->gres_cnt_alloc && shares->topo_gres_bitmap ? shares : NULL;
+}
+
+/* The GPU that a record of shares stands for, or -1. */
+static bitoff_t gpu_of(const gres_node_state_t *shares, unsigned record)
+{
+    bitstr_t *bits = shares->topo_gres_bitmap[record];
+    bitoff_t index = bits ? bit_ffs(bits) : -1;
+
+    return index < GC_MAX_DEVICES ? index : -1;
+}
+
+uint64_t *gc_shares_count(const node_record_t *node)
+{
+    const gres_node_state_t *shares = shares_in_use(node);
+    uint64_t *counts = shares ? xcalloc(GC_MAX_DEVICES, sizeof(*counts)) : NULL;
+
+    for (unsigned i = 0; shares && i < shares->topo_cnt; i++)
+        if (gpu_of(shares, i) >= 0)
+            counts[gpu_of(shares, i)] += shares->topo_gres_cnt_alloc[i];
+    return counts;
+}
+
+void gc_shares_restore(const node_record_t *node, const uint64_t *counts)
+{
+    gres_node_state_t *shares = counts ? shares_in_use(node) : NULL;
+
+    for (unsigned i = 0; shares && shares->gres_bit_alloc && i < shares->topo_cnt; i++) {
+        bitoff_t index = gpu_of(shares, i);
+
+        if (index < 0 || index >= bit_size(shares->gres_bit_alloc) || !counts[index] ||
+            shares->topo_gres_cnt_alloc[i])
+            continue;
+        shares->topo_gres_cnt_alloc[i] = counts[index];
+        bit_set(shares->gres_bit_alloc, index);
+        xfree(shares->gres_used);
+    }
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Keeps shard and mps jobs off the GPUs of other jobs' chunks. */
+/* Keeps shard and mps jobs and other jobs' chunks off each other's GPUs. */
 #ifndef GC_SELECT_SHARES_H
 #define GC_SELECT_SHARES_H
 
@@ -11,5 +11,13 @@
  * call.
  */
 void gc_shares_guard(const struct gc_call *call);
+
+/*
+ * Where gres.conf gives neither Type nor Cores, a node's first registration after a restart of the
+ * controller makes Slurm forget which GPUs have shares in use. These carry the counts across it.
+ * The first returns NULL if there are none; the second takes either, and does not free them.
+ */
+uint64_t *gc_shares_count(const node_record_t *node);
+void gc_shares_restore(const node_record_t *node, const uint64_t *counts);
 
 #endif
