@@ -99,6 +99,12 @@ static inline gres_node_state_t *gc_compat_shares(const gres_node_state_t *gpus)
 #endif
 }
 
+/* See gc_shares_mend(). */
+static inline bool gc_compat_misplaces_shares(void)
+{
+    return !GC_SLURM_FROM(23, 11);
+}
+
 /* Where the cores of RestrictedCoresPerGPU are kept, or NULL in a release without it. */
 static inline bitstr_t ***gc_compat_restricted_cores(gres_node_state_t *gpus)
 {

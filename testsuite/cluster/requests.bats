@@ -234,6 +234,18 @@ beside_shares() {
     beside_shares shard 32 1
 }
 
+@test "a shard whose cores are on one socket is not taken from a chunk there" {
+    cluster_set GresTypes=gpu,shard
+    cluster_nodes n1 Gres=gpu:4,shard:8
+    cluster_gres 'Name=gpu File=@[0-1] Cores=0-7 ChunkSizes=1,2' 'Name=gpu File=@[2-3] Cores=8-15 ChunkSizes=1,2' \
+        'Name=shard Count=8'
+    cluster_start
+    holds n1:0,1 --gres=gpu:2
+    holds n1:2 --gres=gpu:1 -c8 --gres-flags=enforce-binding
+    start --gres=shard:1
+    [[ $(scontrol -d show job "$JOB") =~ shard:1\((IDX:3|.*,1/2)\) ]]
+}
+
 @test "a GPU with mps in use is busy" {
     beside_shares mps 800 50
 }

@@ -96,8 +96,10 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
         .victims = victims,
         .tail = {GC_TEST_TAIL_ARGS()},
     };
+    int rc;
 
     gc_tenants_expire(&call);
     gc_shares_guard(&call);
-    return gc_stages_run(&call);
+    rc = gc_stages_run(&call);
+    return rc == SLURM_SUCCESS ? gc_shares_mend(&call) : rc;
 }

@@ -9,6 +9,17 @@ static int is_shared(void *item, void *unused)
     return gres_id_shared(((gres_state_t *)item)->config_flags);
 }
 
+/* What the job asks of shard or mps, if the call is to start it; or NULL. */
+static const gres_job_state_t *shares_to_start(const struct gc_call *call)
+{
+    const gres_state_t *gres =
+        call->mode == SELECT_MODE_RUN_NOW && call->job->gres_list_req
+            ? list_find_first_ro(call->job->gres_list_req, is_shared, call->job)
+            : NULL;
+
+    return gres ? gres->gres_data : NULL;
+}
+
 static bool would_overlap(const node_record_t *node)
 {
     const gres_node_state_t *gpus = gc_roster_get(node)->chunks ? gc_roster_gpus(node) : NULL;
@@ -19,8 +30,7 @@ static bool would_overlap(const node_record_t *node)
 
 void gc_shares_guard(const struct gc_call *call)
 {
-    if (call->mode != SELECT_MODE_RUN_NOW || !call->job->gres_list_req ||
-        !list_find_first_ro(call->job->gres_list_req, is_shared, call->job))
+    if (!shares_to_start(call))
         return;
     for (int i = 0; i < node_record_count; i++)
         if (node_record_table_ptr[i] && would_overlap(node_record_table_ptr[i]))
@@ -42,6 +52,50 @@ static bitoff_t gpu_of(const gres_node_state_t *shares, unsigned record)
     bitoff_t index = bits ? bit_ffs(bits) : -1;
 
     return index < GC_MAX_DEVICES ? index : -1;
+}
+
+/* Whether the selection is now clear of the node's held GPUs. */
+static bool move_off_held(const gres_job_state_t *wanted, const node_record_t *node)
+{
+    const gres_node_state_t *gpus = gc_roster_get(node)->chunks ? gc_roster_gpus(node) : NULL;
+    const gres_node_state_t *shares = gpus ? gc_compat_shares(gpus) : NULL;
+    bitstr_t *selected =
+        node->index < wanted->total_node_cnt ? wanted->gres_bit_select[node->index] : NULL;
+    bitoff_t taken = selected ? bit_ffs(selected) : -1;
+    struct gc_set held = {0};
+
+    if (!shares || taken < 0 || taken >= GC_MAX_DEVICES)
+        return true;
+    gc_set_add_bits(&held, gpus->gres_bit_alloc);
+    if (!gc_set_has(&held, (unsigned)taken))
+        return true;
+    for (unsigned i = 0; i < shares->topo_cnt; i++) {
+        bitoff_t index = gpu_of(shares, i);
+
+        if (index < 0 || index >= bit_size(selected) || gc_set_has(&held, (unsigned)index) ||
+            (wanted->type_name && wanted->type_id != shares->topo_type_id[i]) ||
+            shares->topo_gres_cnt_avail[i] < shares->topo_gres_cnt_alloc[i] + wanted->gres_per_node)
+            continue;
+        bit_clear(selected, taken);
+        bit_set(selected, index);
+        return true;
+    }
+    return false;
+}
+
+int gc_shares_mend(const struct gc_call *call)
+{
+    const gres_job_state_t *wanted = gc_compat_misplaces_shares() ? shares_to_start(call) : NULL;
+
+    if (!wanted || !wanted->gres_bit_select || !call->job->job_resrcs)
+        return SLURM_SUCCESS;
+    for (int i = 0; i < node_record_count; i++) {
+        if (bit_test(call->nodes, i) && !move_off_held(wanted, node_record_table_ptr[i])) {
+            free_job_resources(&call->job->job_resrcs);
+            return SLURM_ERROR;
+        }
+    }
+    return SLURM_SUCCESS;
 }
 
 uint64_t *gc_shares_count(const node_record_t *node)

@@ -13,6 +13,13 @@
 void gc_shares_guard(const struct gc_call *call);
 
 /*
+ * Up to 23.02, with no share free on the job's sockets, cons_tres takes one from the first GPU that
+ * has any, even if a job holds that. After a successful call, this moves it to a GPU that none
+ * holds, or fails.
+ */
+int gc_shares_mend(const struct gc_call *call);
+
+/*
  * Where gres.conf gives neither Type nor Cores, a node's first registration after a restart of the
  * controller makes Slurm forget which GPUs have shares in use. These carry the counts across it.
  * The first returns NULL if there are none; the second takes either, and does not free them.
