@@ -46,6 +46,17 @@ cpus_of() {
     holds 'n1:4,6 n2:0,2' -N2 --gpus=4 -c4 --gres-flags=enforce-binding
 }
 
+@test "a bound job gets the whole of a chunk that spans the sockets" {
+    cluster_nodes n1 Gres=gpu:8
+    cluster_gres "Name=gpu File=@[0-3] Cores=0-7 $PERMUTED" "Name=gpu File=@[4-7] Cores=8-15 $PERMUTED"
+    cluster_start
+    gets n1:0,4 --gres=gpu:2 -c4 --gres-flags=enforce-binding
+    gets n1:0,2,4,6 --gpus=4 -n2 -c2 --gres-flags=enforce-binding
+    holds n1:0,1,2,3,4,5,6,7 --gres=gpu:8 --mem-per-gpu=100M --gres-flags=enforce-binding
+    has "$(scontrol -d show job "$JOB")" ' Mem=800 '
+    same "$(job_field "$JOB" GresEnforceBind)" Yes
+}
+
 @test "a bound job is promised the chunk whose cores free first" {
     two_sockets
     holds n1:0,2 --gres=gpu:2 -c8 -t 100 --gres-flags=enforce-binding

@@ -92,6 +92,46 @@ static int call_for_stage(const struct gc_attempt *attempt, struct gc_call *call
     return rc;
 }
 
+static bool falls_short(const struct gc_attempt *attempt)
+{
+    const struct gc_request *request = &attempt->round->search->request;
+
+    for (const struct gc_want *want = request->wants; want < request->wants + request->count;
+         want++) {
+        const uint64_t *selected = want->state->gres_cnt_node_select;
+        uint64_t share = gc_want_share(want, attempt->round->plan.nodes);
+
+        for (unsigned i = 0; selected && i < attempt->count; i++) {
+            uint32_t index = attempt->offers[i].site->node->index;
+
+            if (bit_test(attempt->nodes, index) && index < want->state->total_node_cnt &&
+                selected[index] < share)
+                return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * With enforce-binding, cons_tres checks that each GPU's socket has cores. From 24.05 it may then
+ * take all the cores from one socket, and leave out the GPUs of the others. Asked again for those
+ * nodes without the flag, it prefers the same cores and selects every GPU.
+ */
+static int call_for_all_gpus(struct gc_attempt *attempt, struct gc_call *call)
+{
+    job_record_t *job = call->job;
+    int rc = call_for_stage(attempt, call);
+
+    if (rc != SLURM_SUCCESS || call->mode != SELECT_MODE_RUN_NOW || !job->job_resrcs ||
+        !(job->bit_flags & GRES_ENFORCE_BIND) || !falls_short(attempt))
+        return rc;
+    FREE_NULL_LIST(attempt->victims);
+    job->bit_flags &= ~(uint64_t)GRES_ENFORCE_BIND;
+    rc = gc_call_stock(call);
+    job->bit_flags |= GRES_ENFORCE_BIND;
+    return rc;
+}
+
 static bool shows_unchunked(const struct gc_attempt *attempt, const struct gc_offer *offer)
 {
     for (unsigned w = 0; w < attempt->round->search->request.count; w++)
@@ -126,7 +166,7 @@ int gc_attempt_run(struct gc_attempt *attempt)
         gc_request_pin(&search->request, call.job, nodes, &pinned);
     }
 
-    rc = call_for_stage(attempt, &call);
+    rc = call_for_all_gpus(attempt, &call);
 
     if (nodes)
         gc_request_unpin(&search->request, call.job, &pinned);
