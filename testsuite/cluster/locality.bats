@@ -4,8 +4,9 @@
 
 load helpers
 
+# two_sockets [NODES [KEYS]]
 two_sockets() {
-    local keys='ChunkSizes=1,2,4 ChunkOrder=0,2,1,3,4,6,5,7'
+    local keys=${2:-ChunkSizes=1,2,4 ChunkOrder=0,2,1,3,4,6,5,7}
     cluster_nodes "${1:-n1}" Gres=gpu:8
     cluster_gres "Name=gpu File=@[0-3] Cores=0-7 $keys" "Name=gpu File=@[4-7] Cores=8-15 $keys"
     cluster_start
@@ -47,9 +48,7 @@ cpus_of() {
 }
 
 @test "a bound job gets the whole of a chunk that spans the sockets" {
-    cluster_nodes n1 Gres=gpu:8
-    cluster_gres "Name=gpu File=@[0-3] Cores=0-7 $PERMUTED" "Name=gpu File=@[4-7] Cores=8-15 $PERMUTED"
-    cluster_start
+    two_sockets n1 "$PERMUTED"
     gets n1:0,4 --gres=gpu:2 -c4 --gres-flags=enforce-binding
     gets n1:0,2,4,6 --gpus=4 -n2 -c2 --gres-flags=enforce-binding
     holds n1:0,1,2,3,4,5,6,7 --gres=gpu:8 --mem-per-gpu=100M --gres-flags=enforce-binding

@@ -102,9 +102,10 @@ static bool falls_short(const struct gc_attempt *attempt)
         uint64_t share = gc_want_share(want, attempt->round->plan.nodes);
 
         for (unsigned i = 0; selected && i < attempt->count; i++) {
-            uint32_t index = attempt->offers[i].site->node->index;
+            const struct gc_offer *offer = &attempt->offers[i];
+            uint32_t index = offer->site->node->index;
 
-            if (bit_test(attempt->nodes, index) && index < want->state->total_node_cnt &&
+            if (gc_attempt_chose(attempt, offer) && index < want->state->total_node_cnt &&
                 selected[index] < share)
                 return true;
         }
