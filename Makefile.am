@@ -2,7 +2,7 @@
 
 # Our headers are included relative to src/, Slurm's as "src/..." from its own tree.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/slurm/shim $(SLURM_CPPFLAGS) \
-	$(HWLOC_CFLAGS) $(JSON_CFLAGS) -DGC_PLUGINDIR='"$(plugindir)"'
+	$(HWLOC_CFLAGS) $(DRM_CFLAGS) $(JSON_CFLAGS) -DGC_PLUGINDIR='"$(plugindir)"'
 AM_CFLAGS = -std=gnu11 -fPIC -fplt -fno-semantic-interposition -pthread $(WARNINGS)
 
 ARFLAGS = cr
@@ -44,5 +44,5 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) --with-slurm=
 .PHONY: print-cppflags
 print-cppflags:
 	@echo -std=gnu11 -I$(abs_builddir) -I$(abs_srcdir)/src -I$(abs_srcdir)/src/slurm/shim \
-		-D_GNU_SOURCE $(SLURM_CPPFLAGS) $(HWLOC_CFLAGS) $(JSON_CFLAGS) \
+		-D_GNU_SOURCE $(SLURM_CPPFLAGS) $(HWLOC_CFLAGS) $(DRM_CFLAGS) $(JSON_CFLAGS) \
 		'-DGC_PLUGINDIR="$(plugindir)"'

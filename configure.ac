@@ -16,8 +16,7 @@ PKG_PROG_PKG_CONFIG
 GC_SLURM
 
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
-AS_IF([test ! -f /usr/share/libdrm/amdgpu.ids],
-    [AC_MSG_WARN([libdrm's amdgpu.ids is missing: AMD GPUs get no product names without it])])
+PKG_CHECK_MODULES([DRM], [libdrm libdrm_amdgpu])
 PKG_CHECK_MODULES([JSON], [json-c])
 PKG_CHECK_MODULES([CHECK], [check], [],
     [AC_MSG_WARN([the check library is missing: "make check" will not build])])

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 enum {
     CASES = 4096,

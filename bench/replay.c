@@ -6,7 +6,7 @@
  */
 #include <stdlib.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 enum {
     GPUS = 8,

@@ -37,7 +37,7 @@ prepare_build() {
         fi
         GC_BUILD=$TOP/build
         install_packages autoconf automake gcc libc6-dev make pkgconf dpkg-dev check libhwloc-dev \
-            libdrm-common libjson-c-dev libslurm-dev slurm-client slurmctld slurmd munge iproute2 \
+            libdrm-dev libjson-c-dev libslurm-dev slurm-client slurmctld slurmd munge iproute2 \
             procps jq "$@"
         "$TOP/scripts/slurm-source" "$GC_BUILD/slurm"
         [[ -x $TOP/configure ]] || (cd "$TOP" && autoreconf -i 2>&1 | sed '/installing/d')

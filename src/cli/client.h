@@ -3,7 +3,7 @@
 #ifndef GC_CLI_CLIENT_H
 #define GC_CLI_CLIENT_H
 
-#include "common/layout.h"
+#include "common/chunk/layout.h"
 #include "slurm/compat_client.h"
 
 /* Reads slurm.conf. Fails if the installed Slurm is not the release that we were built for. */

@@ -3,7 +3,7 @@
 #ifndef GC_CLI_FAMILY_H
 #define GC_CLI_FAMILY_H
 
-#include "common/layout.h"
+#include "common/chunk/layout.h"
 #include "common/wiring/suggest.h"
 
 /* The detected GPUs that get one Type, in device order. */

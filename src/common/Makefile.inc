@@ -1,12 +1,12 @@
 noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
-	src/common/advice.c src/common/advice.h \
-	src/common/blank.c src/common/blank.h \
-	src/common/cheapest.c src/common/cheapest.h \
+	src/common/place/advice.c src/common/place/advice.h \
+	src/common/chunk/blank.c src/common/chunk/blank.h \
+	src/common/place/cheapest.c src/common/place/cheapest.h \
 	src/common/error.c src/common/error.h \
-	src/common/layout.c src/common/layout.h \
+	src/common/chunk/layout.c src/common/chunk/layout.h \
 	src/common/set.h \
-	src/common/settings.c src/common/settings.h \
-	src/common/split.c src/common/split.h \
-	src/common/store.c src/common/store.h \
-	src/common/tree.c src/common/tree.h
+	src/common/chunk/settings.c src/common/chunk/settings.h \
+	src/common/place/split.c src/common/place/split.h \
+	src/common/chunk/store.c src/common/chunk/store.h \
+	src/common/chunk/tree.c src/common/chunk/tree.h

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "common/blank.h"
+#include "common/chunk/blank.h"
 
 struct filtered {
     size_t length, offset;

@@ -3,7 +3,7 @@
 #ifndef GC_SLURM_GRESCONF_H
 #define GC_SLURM_GRESCONF_H
 
-#include "common/layout.h"
+#include "common/chunk/layout.h"
 #include "slurm/compat.h"
 
 /* The values of one line as written; NULL where a key is absent. */

@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "common/store.h"
+#include "common/chunk/store.h"
 #include "slurm/compat.h"
 #include "slurm/gresconf.h"
 

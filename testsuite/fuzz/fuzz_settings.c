@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

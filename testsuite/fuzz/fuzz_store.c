@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/layout.h"
-#include "common/store.h"
+#include "common/chunk/layout.h"
+#include "common/chunk/store.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

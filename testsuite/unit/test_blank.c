@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include <stdlib.h>
 
-#include "common/blank.h"
+#include "common/chunk/blank.h"
 #include "unit.h"
 
 /* A ~ stands for each character that is blanked. */

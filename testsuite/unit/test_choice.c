@@ -2,8 +2,8 @@
 /* The cheapest busy chunk, and the advice to a refused user. */
 #include <stdlib.h>
 
-#include "common/advice.h"
-#include "common/cheapest.h"
+#include "common/place/advice.h"
+#include "common/place/cheapest.h"
 #include "unit.h"
 
 #define NEVER GC_PRICE_NEVER

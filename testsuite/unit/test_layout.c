@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include <stdlib.h>
 
-#include "common/layout.h"
+#include "common/chunk/layout.h"
 #include "unit.h"
 
 static struct gc_settings settings_of(const char *sizes, const char *order)

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/store.h"
+#include "common/chunk/store.h"
 #include "unit.h"
 
 #define LINES "n1 gpu:sizes=2;order=0/2/1/3;devices=0/1/2/3\nn2 -\nn3 ?\n"

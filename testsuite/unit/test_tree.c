@@ -2,7 +2,7 @@
 /* The allocator against a model that looks at one position at a time. */
 #include <stdlib.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 #include "unit.h"
 
 static bool whole(const struct gc_set *set, unsigned position, unsigned size)

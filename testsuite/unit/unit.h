@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 #define UNIT_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

@@ -3,8 +3,8 @@
 #ifndef GC_WIRING_JUDGE_H
 #define GC_WIRING_JUDGE_H
 
+#include "common/chunk/layout.h"
 #include "common/detect/merge.h"
-#include "common/layout.h"
 
 /*
  * Adds one warning for each domain whose chunks cut across the wiring where another order of the

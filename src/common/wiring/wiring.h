@@ -3,8 +3,8 @@
 #ifndef GC_WIRING_WIRING_H
 #define GC_WIRING_WIRING_H
 
+#include "common/chunk/settings.h"
 #include "common/detect/gpus.h"
-#include "common/settings.h"
 
 struct gc_pair {
     uint16_t links;

@@ -3,8 +3,8 @@
 #ifndef GC_SUBMIT_SUPPLY_H
 #define GC_SUBMIT_SUPPLY_H
 
-#include "common/advice.h"
-#include "common/layout.h"
+#include "common/chunk/layout.h"
+#include "common/place/advice.h"
 #include "slurm/compat_ctld.h"
 
 typedef const struct gc_layout *gc_layout_source(const node_record_t *node);

@@ -7,22 +7,22 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/fit.c %D%/fit.h \
 	%D%/nodegpus.c %D%/nodegpus.h \
 	%D%/later.c %D%/later.h \
-	%D%/lifecycle.c %D%/lifecycle.h \
+	%D%/layouts/lifecycle.c %D%/layouts/lifecycle.h \
 	%D%/notice.c %D%/notice.h \
 	%D%/offer.c %D%/offer.h \
 	%D%/plans.c %D%/plans.h \
 	%D%/plugin.c \
-	%D%/predict.c %D%/predict.h \
+	%D%/layouts/predict.c %D%/layouts/predict.h \
 	%D%/preempt.c %D%/preempt.h \
 	%D%/prices.c %D%/prices.h \
-	%D%/publish.c %D%/publish.h \
+	%D%/layouts/publish.c %D%/layouts/publish.h \
 	%D%/queue.c %D%/queue.h \
 	%D%/request.c %D%/request.h \
 	%D%/reserved.c %D%/reserved.h \
-	%D%/roster.c %D%/roster.h \
-	%D%/saver.c %D%/saver.h \
+	%D%/layouts/table.c %D%/layouts/table.h \
+	%D%/layouts/saver.c %D%/layouts/saver.h \
 	%D%/search.c %D%/search.h \
-	%D%/shares.c %D%/shares.h \
+	%D%/quirks/shares.c %D%/quirks/shares.h \
 	%D%/stages.c %D%/stages.h \
 	%D%/tenants.c %D%/tenants.h \
 	%D%/topology.c %D%/topology.h \

@@ -3,7 +3,7 @@
 #ifndef GC_SELECT_NODEGPUS_H
 #define GC_SELECT_NODEGPUS_H
 
-#include "plugins/select/gpu_chunk/roster.h"
+#include "plugins/select/gpu_chunk/layouts/table.h"
 #include "slurm/gpustate.h"
 
 /* NULL if the node has no such record. */

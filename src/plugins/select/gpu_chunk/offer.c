@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/offer.h"
 
-#include "common/split.h"
+#include "common/place/split.h"
 #include "plugins/select/gpu_chunk/reserved.h"
 
 /* A node as one round sees it. The sets hold indexes on the node. */

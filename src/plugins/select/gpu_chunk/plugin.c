@@ -3,9 +3,9 @@
  * select/cons_tres. We are linked to Slurm's plugin of the same name, where Slurm finds every
  * entry point that is not defined here.
  */
-#include "plugins/select/gpu_chunk/lifecycle.h"
-#include "plugins/select/gpu_chunk/publish.h"
-#include "plugins/select/gpu_chunk/shares.h"
+#include "plugins/select/gpu_chunk/layouts/lifecycle.h"
+#include "plugins/select/gpu_chunk/layouts/publish.h"
+#include "plugins/select/gpu_chunk/quirks/shares.h"
 #include "plugins/select/gpu_chunk/stages.h"
 #include "plugins/select/gpu_chunk/tenants.h"
 
@@ -70,7 +70,7 @@ int select_p_reconfigure(void)
 
 const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node)
 {
-    const struct gc_chunks *chunks = gc_roster_get(node)->chunks;
+    const struct gc_chunks *chunks = gc_table_get(node)->chunks;
 
     return chunks ? &chunks->layout : NULL;
 }

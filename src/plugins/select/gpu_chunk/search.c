@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/search.h"
 
-#include "plugins/select/gpu_chunk/lifecycle.h"
+#include "plugins/select/gpu_chunk/layouts/lifecycle.h"
 #include "plugins/select/gpu_chunk/reserved.h"
 
 static bool wants_chunked_type(const struct gc_request *request, const struct gc_chunks *chunks)
@@ -16,13 +16,13 @@ static bool wants_chunked_type(const struct gc_request *request, const struct gc
 /* Returns whether the node needs us. */
 static bool add_site(struct gc_search *search, node_record_t *node)
 {
-    const struct gc_known *known = gc_roster_get(node);
+    const struct gc_table_entry *entry = gc_table_get(node);
     struct gc_site site = {
         .node = node,
         /* Slurm may place a reservation while it is still reading its configuration. */
-        .gpus = gc_call_is_reservation(search->call) ? gc_nodegpus_of(node) : gc_roster_gpus(node),
-        .chunks = wants_chunked_type(&search->request, known->chunks) ? known->chunks : NULL,
-        .trusted = gc_roster_trusts(node, known),
+        .gpus = gc_call_is_reservation(search->call) ? gc_nodegpus_of(node) : gc_table_gpus(node),
+        .chunks = wants_chunked_type(&search->request, entry->chunks) ? entry->chunks : NULL,
+        .trusted = gc_table_trusts(node, entry),
     };
 
     if (!site.gpus || !site.gpus->gres_cnt_avail)

@@ -3,7 +3,7 @@
 #ifndef GC_SELECT_SEARCH_H
 #define GC_SELECT_SEARCH_H
 
-#include "common/cheapest.h"
+#include "common/place/cheapest.h"
 #include "plugins/select/gpu_chunk/cores.h"
 #include "plugins/select/gpu_chunk/nodegpus.h"
 #include "plugins/select/gpu_chunk/request.h"

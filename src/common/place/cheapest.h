@@ -3,7 +3,7 @@
 #ifndef GC_COMMON_CHEAPEST_H
 #define GC_COMMON_CHEAPEST_H
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 /* What it takes to get a GPU. All zeros is a free one. */
 struct gc_price {

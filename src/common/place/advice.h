@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 /* A kind of domain, and how many of the job's nodes have it. */
 struct gc_supply {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/blank.h"
+#include "common/chunk/blank.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef GC_COMMON_SPLIT_H
 #define GC_COMMON_SPLIT_H
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 enum gc_split {
     GC_SPLIT_ILLEGAL, /* the share is not a count that the domain gives */

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Fills the roster: from registrations, from the state file, and from the controller's gres.conf.
+/* Fills the table of layouts: from registrations, from the state file, and from the controller's
+ * gres.conf.
  */
 #ifndef GC_SELECT_LIFECYCLE_H
 #define GC_SELECT_LIFECYCLE_H
 
-#include "plugins/select/gpu_chunk/roster.h"
+#include "plugins/select/gpu_chunk/layouts/table.h"
 
 /* Needs the node write lock. Fails only where the controller must not go on. */
 int gc_lifecycle_sync(struct gc_error *err);

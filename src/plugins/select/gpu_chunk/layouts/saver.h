@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Keeps the state file in step with the roster, without making Slurm's locks wait for the disk. */
+/* Keeps the state file in step with the table of layouts, without making Slurm's locks wait for the
+ * disk. */
 #ifndef GC_SELECT_SAVER_H
 #define GC_SELECT_SAVER_H
 
 #include <stdbool.h>
 
-/* Has the roster written to `path` soon. Requests that come during a write share the next one. */
+/* Has the table of layouts written to `path` soon. Requests that come during a write share the next
+ * one. */
 void gc_saver_request(const char *path);
 
 /* Waits for a write in progress, and gives up on one that keeps failing. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/split.h"
+#include "common/place/split.h"
 
 uint64_t gc_split_share(uint64_t total, uint64_t per_task, unsigned nodes)
 {

@@ -3,7 +3,7 @@
 #ifndef GC_SELECT_PUBLISH_H
 #define GC_SELECT_PUBLISH_H
 
-#include "plugins/select/gpu_chunk/roster.h"
+#include "plugins/select/gpu_chunk/layouts/table.h"
 
 /* Needs the node write lock. */
 void gc_publish(node_record_t *node);

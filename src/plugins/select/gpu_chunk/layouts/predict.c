@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/predict.h"
+#include "plugins/select/gpu_chunk/layouts/predict.h"
 
 #include "plugins/select/gpu_chunk/nodegpus.h"
 #include "slurm/nodeconf.h"
@@ -7,7 +7,7 @@
 static bool wants_prediction(const node_record_t *node)
 {
     return gc_node_has_gpus(node) &&
-           (gc_roster_get(node)->origin != GC_REPORTED || gc_node_is_asleep(node));
+           (gc_table_get(node)->origin != GC_REPORTED || gc_node_is_asleep(node));
 }
 
 static int predict_chunks(const node_record_t *node, const struct gc_nodeconf *conf,
@@ -38,13 +38,13 @@ static bool reject(node_record_t *node, struct gc_error *err)
         error("gpu_chunk: node %s: %s", node->name, err->text);
         drain_nodes(node->name, err->text, slurm_conf.slurm_user_id);
     }
-    return gc_roster_set(node, GC_HELD, NULL);
+    return gc_table_set(node, GC_HELD, NULL);
 }
 
 /* Whether a gres.conf with no keys for the node shows that it has no chunks. */
 static bool shows_no_chunks(const node_record_t *node, const struct gc_nodeconf *conf)
 {
-    switch (gc_roster_get(node)->origin) {
+    switch (gc_table_get(node)->origin) {
     case GC_REPORTED:
         /* Only of a cloud node does Slurm require that the controller's gres.conf be right. */
         return IS_NODE_CLOUD(node) && gc_nodeconf_lists_gpus(conf);
@@ -58,10 +58,10 @@ static bool shows_no_chunks(const node_record_t *node, const struct gc_nodeconf 
 /* Then the report stands, since detection may have put the node's Types in another order. */
 static bool repeats_report(const node_record_t *node, const struct gc_chunks *chunks)
 {
-    const struct gc_known *known = gc_roster_get(node);
+    const struct gc_table_entry *entry = gc_table_get(node);
 
-    return known->origin == GC_REPORTED && known->chunks && chunks &&
-           !strcmp(known->chunks->brief, chunks->brief);
+    return entry->origin == GC_REPORTED && entry->chunks && chunks &&
+           !strcmp(entry->chunks->brief, chunks->brief);
 }
 
 static bool predict(node_record_t *node, const struct gc_node_lines *lines)
@@ -77,7 +77,7 @@ static bool predict(node_record_t *node, const struct gc_node_lines *lines)
     } else if (repeats_report(node, chunks)) {
         gc_chunks_release(chunks);
     } else if (chunks || shows_no_chunks(node, conf)) {
-        changed = gc_roster_set(node, GC_CONFIGURED, chunks);
+        changed = gc_table_set(node, GC_CONFIGURED, chunks);
     }
     gc_nodeconf_destroy(conf);
     return changed;

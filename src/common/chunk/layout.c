@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/layout.h"
+#include "common/chunk/layout.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/advice.h"
+#include "common/place/advice.h"
 
 #include <inttypes.h>
 
-#include "common/split.h"
+#include "common/place/split.h"
 
 struct stock {
     const struct gc_supply *supplies;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 #include <stdlib.h>
 

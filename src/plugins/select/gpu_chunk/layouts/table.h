@@ -3,10 +3,10 @@
  * What the controller knows of each node's layout. It changes only under Slurm's node write lock,
  * so the node read lock is enough to read it.
  */
-#ifndef GC_SELECT_ROSTER_H
-#define GC_SELECT_ROSTER_H
+#ifndef GC_SELECT_TABLE_H
+#define GC_SELECT_TABLE_H
 
-#include "common/layout.h"
+#include "common/chunk/layout.h"
 #include "slurm/compat_ctld.h"
 
 /* Nodes with the same layout share one of these. */
@@ -27,40 +27,40 @@ enum gc_origin {
     GC_HELD,       /* the node's layout is faulty, or was lost */
 };
 
-struct gc_known {
+struct gc_table_entry {
     char *name;
     enum gc_origin origin;
     struct gc_chunks *chunks; /* NULL: not chunked */
-    gres_node_state_t *gpus;  /* see gc_roster_gpus() */
+    gres_node_state_t *gpus;  /* see gc_table_gpus() */
 };
 
-/* Returns a reference for gc_roster_set() or gc_chunks_release(), or NULL if the text is bad. */
+/* Returns a reference for gc_table_set() or gc_chunks_release(), or NULL if the text is bad. */
 struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err);
 void gc_chunks_release(struct gc_chunks *chunks);
 
 /* Follows Slurm's table of nodes after it has changed, and forgets nodes that are gone. */
-void gc_roster_reindex(void);
-void gc_roster_clear(void);
+void gc_table_reindex(void);
+void gc_table_clear(void);
 
 /* Never NULL. */
-const struct gc_known *gc_roster_get(const node_record_t *node);
+const struct gc_table_entry *gc_table_get(const node_record_t *node);
 
 /*
  * The node's GPUs, or NULL, without the walk of a locked list. Slurm frees that record only when it
  * deletes nodes or reads its configuration, and tests no job until we have been reindexed.
  */
-gres_node_state_t *gc_roster_gpus(const node_record_t *node);
+gres_node_state_t *gc_table_gpus(const node_record_t *node);
 
-/* Takes over the reference. Returns whether what gc_roster_print() writes has changed. */
-bool gc_roster_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks);
+/* Takes over the reference. Returns whether what gc_table_print() writes has changed. */
+bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks);
 
 /* Whether jobs may be given the node's GPUs on the strength of what is known. */
-bool gc_roster_trusts(const node_record_t *node, const struct gc_known *known);
+bool gc_table_trusts(const node_record_t *node, const struct gc_table_entry *entry);
 
 /* Whether the node cannot register until a job wakes it. */
 bool gc_node_is_asleep(const node_record_t *node);
 
 /* Writes the lines of the state file. It needs none of Slurm's locks. */
-void gc_roster_print(FILE *lines);
+void gc_table_print(FILE *lines);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/publish.h"
+#include "plugins/select/gpu_chunk/layouts/publish.h"
 
 static bool fill(char **field, const node_record_t *node, const struct gc_chunks *chunks)
 {
@@ -29,7 +29,7 @@ static void show(node_record_t *node, const struct gc_chunks *chunks)
 
 void gc_publish(node_record_t *node)
 {
-    const struct gc_chunks *chunks = gc_roster_get(node)->chunks;
+    const struct gc_chunks *chunks = gc_table_get(node)->chunks;
     char **fields[] = {&node->comment, &node->extra};
 
     for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
@@ -49,6 +49,6 @@ void gc_publish_missing(void)
         node_record_t *node = node_record_table_ptr[i];
 
         if (node)
-            show(node, gc_roster_get(node)->chunks);
+            show(node, gc_table_get(node)->chunks);
     }
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/cheapest.h"
+#include "common/place/cheapest.h"
 
 #include <stdlib.h>
 

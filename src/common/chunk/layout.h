@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-#include "common/tree.h"
+#include "common/chunk/tree.h"
 
 /* What a layout follows in a node's Comment or Extra. */
 #define GC_LAYOUT_LABEL "GresChunks="

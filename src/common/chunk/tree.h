@@ -6,7 +6,7 @@
 #ifndef GC_COMMON_TREE_H
 #define GC_COMMON_TREE_H
 
-#include "common/settings.h"
+#include "common/chunk/settings.h"
 
 struct gc_tree {
     unsigned count;  /* N */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "common/store.h"
+#include "common/chunk/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/saver.h"
+#include "plugins/select/gpu_chunk/layouts/saver.h"
 
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "common/store.h"
-#include "plugins/select/gpu_chunk/roster.h"
+#include "common/chunk/store.h"
+#include "plugins/select/gpu_chunk/layouts/table.h"
 
 enum {
     RETRY_SECONDS = 5
@@ -42,7 +42,7 @@ static int save(const char *path, struct gc_error *err)
     int rc;
 
     if (out)
-        gc_roster_print(out);
+        gc_table_print(out);
     if (!out || fclose(out))
         rc = gc_fail(err, "out of memory");
     else

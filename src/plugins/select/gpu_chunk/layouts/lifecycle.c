@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/lifecycle.h"
+#include "plugins/select/gpu_chunk/layouts/lifecycle.h"
 
-#include "common/store.h"
+#include "common/chunk/store.h"
 #include "keys/keys.h"
+#include "plugins/select/gpu_chunk/layouts/predict.h"
+#include "plugins/select/gpu_chunk/layouts/publish.h"
+#include "plugins/select/gpu_chunk/layouts/saver.h"
 #include "plugins/select/gpu_chunk/nodegpus.h"
-#include "plugins/select/gpu_chunk/predict.h"
-#include "plugins/select/gpu_chunk/publish.h"
-#include "plugins/select/gpu_chunk/saver.h"
-#include "plugins/select/gpu_chunk/shares.h"
+#include "plugins/select/gpu_chunk/quirks/shares.h"
 #include "plugins/select/gpu_chunk/tenants.h"
 #include "plugins/select/gpu_chunk/topology.h"
 #include "slurm/report.h"
@@ -29,7 +29,7 @@ bool gc_lifecycle_is_live(void)
 
 static void learn(node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    if (gc_roster_set(node, origin, chunks))
+    if (gc_table_set(node, origin, chunks))
         gc_saver_request(state_path);
     gc_publish(node);
 }
@@ -56,7 +56,7 @@ static void on_unpack(buf_t *buffer, const char *name)
     arriving.node = name;
     xfree(arriving.shares);
     arriving.shares = node ? gc_shares_count(node) : NULL;
-    if (node && gc_roster_get(node)->chunks)
+    if (node && gc_table_get(node)->chunks)
         gc_nodegpus_await_registration(gc_nodegpus_of(node));
 }
 
@@ -109,13 +109,13 @@ static int restore_node(const char *name, const char *value, void *found, struct
     struct gc_chunks *chunks;
 
     if (!*(bool *)found)
-        gc_roster_clear();
+        gc_table_clear();
     *(bool *)found = true;
     if (!gc_node_has_gpus(node))
         return 0;
     /* A layout that no longer suits slurm.conf is held until the node reports its new one. */
     chunks = plain || !strcmp(value, GC_STORE_HELD) ? NULL : chunks_for(node, value, err);
-    gc_roster_set(node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
+    gc_table_set(node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
     return 0;
 }
 
@@ -135,7 +135,7 @@ static void restore(bool starting)
               state_path, err.text);
         for (int i = 0; i < node_record_count; i++)
             if (gc_node_has_gpus(node_record_table_ptr[i]))
-                gc_roster_set(node_record_table_ptr[i], GC_HELD, NULL);
+                gc_table_set(node_record_table_ptr[i], GC_HELD, NULL);
     }
 }
 
@@ -163,7 +163,7 @@ int gc_lifecycle_sync(struct gc_error *err)
     gc_topology_reset();
     gpu_chunk_keys_follow(&hooks);
 
-    gc_roster_reindex();
+    gc_table_reindex();
     /* At a start or a takeover. Between those, what is in memory is at least as new. */
     if (gc_saver_is_news(state_path))
         restore(starting);
@@ -181,7 +181,7 @@ void gc_lifecycle_stop(void)
         return;
     gpu_chunk_keys_follow(NULL);
     gc_saver_finish();
-    gc_roster_clear();
+    gc_table_clear();
     gc_tenants_clear();
     gc_topology_reset();
     xfree(arriving.report.text);

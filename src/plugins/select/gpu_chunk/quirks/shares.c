@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/shares.h"
+#include "plugins/select/gpu_chunk/quirks/shares.h"
 
 #include "plugins/select/gpu_chunk/nodegpus.h"
 
@@ -22,7 +22,7 @@ static const gres_job_state_t *shares_to_start(const struct gc_call *call)
 
 static bool would_overlap(const node_record_t *node)
 {
-    const gres_node_state_t *gpus = gc_roster_get(node)->chunks ? gc_roster_gpus(node) : NULL;
+    const gres_node_state_t *gpus = gc_table_get(node)->chunks ? gc_table_gpus(node) : NULL;
     const gres_node_state_t *shares = gpus && gpus->gres_cnt_alloc ? gc_compat_shares(gpus) : NULL;
 
     return shares && !shares->topo_cnt;
@@ -57,7 +57,7 @@ static bitoff_t gpu_of(const gres_node_state_t *shares, unsigned record)
 /* Whether the selection is now clear of the node's held GPUs. */
 static bool move_off_held(const gres_job_state_t *wanted, const node_record_t *node)
 {
-    const gres_node_state_t *gpus = gc_roster_get(node)->chunks ? gc_roster_gpus(node) : NULL;
+    const gres_node_state_t *gpus = gc_table_get(node)->chunks ? gc_table_gpus(node) : NULL;
     const gres_node_state_t *shares = gpus ? gc_compat_shares(gpus) : NULL;
     bitstr_t *selected =
         node->index < wanted->total_node_cnt ? wanted->gres_bit_select[node->index] : NULL;

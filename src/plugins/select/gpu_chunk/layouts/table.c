@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/select/gpu_chunk/roster.h"
+#include "plugins/select/gpu_chunk/layouts/table.h"
 
 #include <search.h>
 
-#include "common/store.h"
+#include "common/chunk/store.h"
 #include "slurm/gpustate.h"
 
-/* Keeps changes away from gc_roster_print(), which runs in the saver's thread. */
+/* Keeps changes away from gc_table_print(), which runs in the saver's thread. */
 static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gc_known *entries; /* by node index */
+static struct gc_table_entry *entries; /* by node index */
 static int entry_count;
 static void *chunks_by_text;
 
@@ -62,14 +62,14 @@ void gc_chunks_release(struct gc_chunks *chunks)
     chunks_destroy(chunks);
 }
 
-static void forget(struct gc_known *known)
+static void forget(struct gc_table_entry *entry)
 {
-    gc_chunks_release(known->chunks);
-    xfree(known->name);
-    *known = (struct gc_known){0};
+    gc_chunks_release(entry->chunks);
+    xfree(entry->name);
+    *entry = (struct gc_table_entry){0};
 }
 
-static void replace_entries(struct gc_known *next, int count)
+static void replace_entries(struct gc_table_entry *next, int count)
 {
     for (int i = 0; i < entry_count; i++)
         forget(&entries[i]);
@@ -78,9 +78,9 @@ static void replace_entries(struct gc_known *next, int count)
     entry_count = count;
 }
 
-void gc_roster_reindex(void)
+void gc_table_reindex(void)
 {
-    struct gc_known *next = xcalloc((size_t)node_record_count + 1, sizeof(*next));
+    struct gc_table_entry *next = xcalloc((size_t)node_record_count + 1, sizeof(*next));
 
     pthread_mutex_lock(&print_lock);
     for (int i = 0; i < entry_count; i++) {
@@ -89,58 +89,58 @@ void gc_roster_reindex(void)
         if (node && !next[node->index].name) {
             next[node->index] = entries[i];
             next[node->index].gpus = NULL;
-            entries[i] = (struct gc_known){0};
+            entries[i] = (struct gc_table_entry){0};
         }
     }
     replace_entries(next, node_record_count);
     pthread_mutex_unlock(&print_lock);
 }
 
-void gc_roster_clear(void)
+void gc_table_clear(void)
 {
     pthread_mutex_lock(&print_lock);
     replace_entries(NULL, 0);
     pthread_mutex_unlock(&print_lock);
 }
 
-const struct gc_known *gc_roster_get(const node_record_t *node)
+const struct gc_table_entry *gc_table_get(const node_record_t *node)
 {
-    static const struct gc_known unseen;
+    static const struct gc_table_entry unseen;
 
     return (int)node->index < entry_count ? &entries[node->index] : &unseen;
 }
 
-gres_node_state_t *gc_roster_gpus(const node_record_t *node)
+gres_node_state_t *gc_table_gpus(const node_record_t *node)
 {
-    struct gc_known *known = (int)node->index < entry_count ? &entries[node->index] : NULL;
+    struct gc_table_entry *entry = (int)node->index < entry_count ? &entries[node->index] : NULL;
 
-    if (!known)
+    if (!entry)
         return gc_gpustate_find(node->gres_list);
-    if (!known->gpus)
-        known->gpus = gc_gpustate_find(node->gres_list);
-    return known->gpus;
+    if (!entry->gpus)
+        entry->gpus = gc_gpustate_find(node->gres_list);
+    return entry->gpus;
 }
 
 /* NULL if nothing is saved for the node. */
-static const char *saved_value(const struct gc_known *known)
+static const char *saved_value(const struct gc_table_entry *entry)
 {
-    if (known->origin == GC_REPORTED)
-        return known->chunks ? known->chunks->text : GC_STORE_PLAIN;
-    return known->origin == GC_HELD ? GC_STORE_HELD : NULL;
+    if (entry->origin == GC_REPORTED)
+        return entry->chunks ? entry->chunks->text : GC_STORE_PLAIN;
+    return entry->origin == GC_HELD ? GC_STORE_HELD : NULL;
 }
 
-bool gc_roster_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
+bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    struct gc_known next = {xstrdup(node->name), origin, chunks, NULL}, *known;
+    struct gc_table_entry next = {xstrdup(node->name), origin, chunks, NULL}, *entry;
     bool changed;
 
     if ((int)node->index >= entry_count)
-        gc_roster_reindex();
+        gc_table_reindex();
     pthread_mutex_lock(&print_lock);
-    known = &entries[node->index];
-    changed = xstrcmp(saved_value(known), saved_value(&next)) != 0;
-    forget(known);
-    *known = next;
+    entry = &entries[node->index];
+    changed = xstrcmp(saved_value(entry), saved_value(&next)) != 0;
+    forget(entry);
+    *entry = next;
     pthread_mutex_unlock(&print_lock);
     return changed;
 }
@@ -150,13 +150,13 @@ bool gc_node_is_asleep(const node_record_t *node)
     return IS_NODE_POWERED_DOWN(node) || IS_NODE_POWERING_DOWN(node) || IS_NODE_POWERING_UP(node);
 }
 
-bool gc_roster_trusts(const node_record_t *node, const struct gc_known *known)
+bool gc_table_trusts(const node_record_t *node, const struct gc_table_entry *entry)
 {
-    return known->origin == GC_REPORTED ||
-           (known->origin == GC_CONFIGURED && (IS_NODE_CLOUD(node) || gc_node_is_asleep(node)));
+    return entry->origin == GC_REPORTED ||
+           (entry->origin == GC_CONFIGURED && (IS_NODE_CLOUD(node) || gc_node_is_asleep(node)));
 }
 
-void gc_roster_print(FILE *lines)
+void gc_table_print(FILE *lines)
 {
     pthread_mutex_lock(&print_lock);
     for (int i = 0; i < entry_count; i++)
