@@ -34,8 +34,8 @@ include bench/Makefile.inc
 include testsuite/unit/detect.inc
 include etc/Makefile.inc
 
-EXTRA_DIST += .ci/run .clang-format .clang-tidy README.md CHANGELOG.md debian docs scripts \
-	slurm-gpu-chunk.spec testsuite/cluster testsuite/fuzz testsuite/soak
+EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 README.md CHANGELOG.md debian docs scripts \
+	slurm-gpu-chunk.spec testsuite/cluster testsuite/compare testsuite/fuzz testsuite/soak
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) --with-slurm=$(SLURM_PREFIX) \
 	--with-slurm-plugindir=$(SLURM_PLUGINDIR)

@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Decides what is wrong with our answer to a request."""
+from dataclasses import dataclass, field
+
+from . import oracle, quirks
+from .outcome import Outcome, State
+from .request import Request
+from .rounds import Inquiry, Side, together
+from .setups import Setup
+from .shortfall import gpus_due, shortfalls
+
+
+@dataclass
+class Verdict:
+    setup: Setup
+    request: Request
+    plain: Outcome
+    ours: Outcome
+    findings: dict[str, str] = field(default_factory=dict)  # the evidence for each kind
+    excuses: list[str] = field(default_factory=list)
+
+    def add(self, kind: str, evidence: str = "", excuse: str | None = None) -> None:
+        if excuse:
+            self.excuses.append(excuse)
+        else:
+            self.findings[kind] = evidence
+
+
+def judge_allocation(verdict: Verdict) -> None:
+    setup, request, ours = verdict.setup, verdict.request, verdict.ours
+    plain_short = shortfalls(setup, request, verdict.plain)
+    for name, fraction in shortfalls(setup, request, ours).items():
+        verdict.add(f"short of {name}", f"it has {fraction:.0%} of what is due",
+                    quirks.excuse_shortfall(name, fraction, plain_short))
+    if request.whole_nodes:
+        return
+    for held in ours.held:
+        shape = setup.nodes[held.node]
+        parts = [(domain, part) for domain in shape.domains
+                 if (part := held.gpus.intersection(domain.gpus))]
+        if (shape.sizes and parts[1:]) or not all(domain.aligned(part) for domain, part in parts):
+            verdict.add("misaligned", f"its GPUs on n{held.node} are not one chunk")
+    given = [sum(len(held.gpus) for held in one.held) for one in (ours, verdict.plain)]
+    if request.has("gpus", "gres", "gpus-per-node") and verdict.plain.runs \
+            and not any(shape.round for shape in setup.shapes) \
+            and given[0] > gpus_due(request, ours) and given[1] == gpus_due(request, verdict.plain):
+        verdict.add("more GPUs than it asked for")
+
+
+def judge_spread(verdict: Verdict) -> Inquiry[None]:
+    setup, request, ours = verdict.setup, verdict.request, verdict.ours
+    if (len(ours.held) > 1 and request.gpu_total and not request.gpus_per_node
+            and 1 in (request.node_range or [1]) and not request.whole_nodes
+            and not request.has("spread-job") and not is_kept_out(verdict)
+            and all(setup.nodes[held.node].sizes for held in ours.held)):
+        if proof := (yield from oracle.prove_one_node(setup, request)):
+            verdict.add("needlessly spread", str(proof))
+
+
+def is_kept_out(verdict: Verdict) -> bool:
+    """To a job outside a reservation the cluster is not idle, so it may have to wait."""
+    return bool(verdict.setup.reserve) and not verdict.request.has("reservation")
+
+
+def following(request: Request, count: int) -> list[Request]:
+    """The ways in which a user could read a count that was advised."""
+    named = [name for name in ("gres", "gpus-per-node", "gpus") if request.has(name)]
+    if named:
+        return [request.recounting(name, count) for name in named] + [
+            request.recounting(name, count).without(other)
+            for name in named for other in named if other != name]
+    if request.has("ntasks-per-gpu"):
+        return [request.replacing("ntasks", count * request.count("ntasks-per-gpu"))]
+    return []
+
+
+def judge_advice(verdict: Verdict) -> Inquiry[None]:
+    if verdict.ours.accepted and verdict.ours.advised:
+        verdict.add("advice to a job that is accepted")
+        return
+    for count in verdict.ours.advised_counts:
+        tries = following(verdict.request, count)
+        outcomes = yield [(Side.OURS, one) for one in tries]
+        if tries and not any(outcome.accepted for outcome in outcomes):
+            verdict.add("advice that is refused", f"ours with {tries[0]} {outcomes[0]}")
+
+
+def judge(setup: Setup, request: Request) -> Inquiry[Verdict]:
+    plain, ours = yield [(Side.PLAIN, request), (Side.OURS, request)]
+    verdict = Verdict(setup, request, plain, ours)
+    if ours.state is State.CRASHED:
+        verdict.add("crash", excuse=quirks.excuse_crash(plain))
+    elif ours.state is State.STUCK and not is_kept_out(verdict):
+        verdict.add("accepted and stuck", excuse=quirks.excuse_stuck(plain))
+    elif ours.state is State.REFUSED and plain.runs:
+        if proof := (yield from oracle.prove_servable(setup, request, plain)):
+            verdict.add("needlessly refused", str(proof))
+    elif ours.runs:
+        judge_allocation(verdict)
+        yield from judge_spread(verdict)
+    yield from judge_advice(verdict)
+    return verdict
+
+
+def shrink(verdict: Verdict, kind: str) -> Inquiry[Verdict]:
+    """Drops options for as long as a finding of the kind remains."""
+    while True:
+        request = verdict.request
+        verdicts = yield from together(judge(verdict.setup, request.without(name))
+                                       for name in request.values)
+        smaller = next((one for one in verdicts if kind in one.findings), None)
+        if not smaller:
+            return verdict
+        verdict = smaller

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A set-up: the nodes, chunks and settings that both clusters share."""
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+PARTITION_KEYS = ("MinNodes", "MaxNodes", "MaxCPUsPerNode")
+CLUSTER_KEYS = ("DefCpuPerGPU", "DefMemPerGPU", "DefMemPerCPU", "MaxMemPerCPU",
+                "EnforcePartLimits")
+MOST_NODES = 9
+RESERVED_NODES = (1, 2)
+
+
+def numbers(text: str) -> list[int]:
+    """Expands a list such as 0-2,5."""
+    result: list[int] = []
+    for part in filter(None, text.split(",")):
+        first, _, last = part.partition("-")
+        result += range(int(first), int(last or first) + 1)
+    return result
+
+
+@dataclass(frozen=True)
+class Domain:
+    """A node's GPUs of one Type, by index and in the order of their positions."""
+    type: str
+    gpus: tuple[int, ...]
+    sizes: tuple[int, ...]  # none, if it is not chunked
+    rounds: bool
+
+    def granted(self, count: int) -> int | None:
+        """What a job that asks for this many gets, or None if the count is not legal."""
+        if not 0 < count <= len(self.gpus):
+            return None
+        if not self.sizes or count in self.sizes:
+            return count
+        return count + -count % self.sizes[0] if self.rounds else None
+
+    def chunks(self, count: int) -> list[frozenset[int]]:
+        """The chunks of the smallest size that holds a count."""
+        size = min(size for size in self.sizes if size >= count)
+        return [frozenset(self.gpus[at:at + size]) for at in range(0, len(self.gpus), size)]
+
+    def aligned(self, held: frozenset[int]) -> bool:
+        if not self.sizes:
+            return True
+        return self.granted(len(held)) == len(held) and any(
+            held <= chunk for chunk in self.chunks(len(held)))
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Nodes that are alike. Their Types share the GPUs equally, and have the same chunks."""
+    nodes: int = 4
+    sockets: int = 2
+    cores: int = 8  # on each socket
+    threads: int = 1
+    memory: int = 16000
+    gpus: int = 8
+    types: str = ""
+    affinity: int = 1  # whether gres.conf has Cores
+    sizes: str = "1,2,4,8"
+    order: str = ""
+    round: str = ""
+
+    @property
+    def cpus(self) -> int:
+        return self.sockets * self.cores * self.threads
+
+    @cached_property
+    def domains(self) -> list[Domain]:
+        types = self.types.split(",")
+        count = self.gpus // len(types)
+        order = numbers(self.order) or list(range(count))
+        sizes = tuple(sorted({*numbers(self.sizes), count})) if self.sizes else ()
+        return [Domain(name, tuple(at * count + gpu for gpu in order), sizes, self.round == "up")
+                for at, name in enumerate(types)]
+
+    def gpu_socket(self, gpu: int) -> int:
+        return gpu * self.sockets // self.gpus
+
+    def cpu_socket(self, cpu: int) -> int:
+        return cpu // (self.cores * self.threads)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Nodes count from 1. Those of the second shape follow those of the first."""
+    shapes: tuple[Shape, ...] = (Shape(),)
+    settings: tuple[tuple[str, str], ...] = ()
+    select: str = "CR_Core_Memory"
+    topology: str = ""  # tree or block, with half of the nodes in each leaf or block
+    reserve: str = ""  # on RESERVED_NODES: nodes, cores (half of them), or a number of GPUs
+
+    @cached_property
+    def nodes(self) -> dict[int, Shape]:
+        return dict(enumerate((shape for shape in self.shapes for _ in range(shape.nodes)), 1))
+
+    @property
+    def reserved_gpus(self) -> int:
+        return int(self.reserve) if self.reserve.isdigit() else 0
+
+    def limit(self, key: str) -> int:
+        """A numeric setting, or 0 if it is not set."""
+        return int(dict(self.settings).get(key, 0))
+
+    def features(self, node: int) -> list[str]:
+        return ["x" if node <= (len(self.nodes) + 1) // 2 else "y"] + ["z"] * (node % 2)
+
+    def __str__(self) -> str:
+        """The words that parse() takes, leaving out defaults."""
+        words = [f"{key}={getattr(self, key)}" for key in ("select", "topology", "reserve")
+                 if getattr(self, key) != getattr(Setup, key)]
+        for prefix, shape in zip(("", "b."), self.shapes):
+            words += [f"{prefix}{field.name}={getattr(shape, field.name)}"
+                      for field in fields(shape)
+                      if field.name == "nodes" or getattr(shape, field.name) != field.default]
+        return " ".join(words + [f"{key}={value}" for key, value in self.settings])
+
+    @staticmethod
+    def parse(text: str) -> Setup:
+        own: dict[str, Any] = {}
+        shapes: dict[str, dict[str, Any]] = {"": {}}
+        settings = []
+        defaults = {field.name: field.default for field in fields(Shape)}
+        for word in text.split():
+            key, _, value = word.partition("=")
+            prefix, _, name = key.rpartition(".")
+            if key in ("select", "topology", "reserve"):
+                own[key] = value
+            elif key in PARTITION_KEYS + CLUSTER_KEYS:
+                settings.append((key, value))
+            elif prefix in ("", "b") and name in defaults:
+                numeric = isinstance(defaults[name], int)
+                shapes.setdefault(prefix, {})[name] = int(value) if numeric else value
+            else:
+                raise ValueError(f"a set-up has no key {key}")
+        setup = replace(Setup(tuple(Shape(**keys) for keys in shapes.values()), tuple(settings)),
+                        **own)
+        if not 0 < len(setup.nodes) <= MOST_NODES:
+            raise ValueError(f"a set-up has 1 to {MOST_NODES} nodes")
+        if setup.topology not in ("", "tree", "block"):
+            raise ValueError("topology is tree or block")
+        if setup.reserve not in ("", "nodes", "cores") and not setup.reserved_gpus:
+            raise ValueError("reserve is nodes, cores or a number of GPUs")
+        return setup
