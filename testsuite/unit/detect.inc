@@ -9,3 +9,8 @@ unit_wiring_SOURCES = testsuite/unit/test_wiring.c $(UNIT_SOURCES)
 unit_wiring_LDADD = $(DETECT_LIBS) $(CHECK_LIBS)
 
 TESTS += unit/blank unit/merge unit/parsers unit/wiring
+
+check_PROGRAMS += unit/topo
+unit_topo_SOURCES = testsuite/unit/test_topo.c $(UNIT_SOURCES)
+unit_topo_LDADD = $(DETECT_LIBS) $(CHECK_LIBS)
+TESTS += unit/topo

@@ -14,6 +14,7 @@ libdetect_a_SOURCES = \
 	%D%/nvml.c %D%/nvml.h \
 	%D%/text.c %D%/text.h \
 	%D%/topo.c \
+	%D%/topo_affinity.c %D%/topo_affinity.h \
 	src/common/wiring/exact.c \
 	src/common/wiring/groups.c src/common/wiring/groups.h \
 	src/common/wiring/judge.c src/common/wiring/judge.h \
