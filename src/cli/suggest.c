@@ -22,7 +22,26 @@ struct prefix {
     const char *line;
 };
 
-static void explain_size(const struct gc_wiring *wiring, const uint16_t *order, unsigned size)
+/* Why the source may lack links that the GPUs have, or NULL if it has them all. */
+static const char *why_links_unknown(const struct gc_gpus *gpus, const struct gc_family *family)
+{
+    for (unsigned i = 0; i < family->count && family->count > 1; i++) {
+        const struct gc_gpu *gpu = family->member[i];
+
+        if (gpus->source == GC_SOURCE_FAKE && !gpu->fake.links)
+            return "the file does not give them for every GPU.";
+        /* MIG instances cannot use NVLink. */
+        if (gpus->source == GC_SOURCE_MACHINE && gpu->vendor == GC_VENDOR_NVIDIA &&
+            !gpu->nvidia.mig && !gpu->nvidia.links_read)
+            return "NVML (libnvidia-ml.so.1) is missing or did not answer.\n"
+                   "# If the GPUs have NVLink, run this again where nvidia-smi works, or use "
+                   "--topo.";
+    }
+    return NULL;
+}
+
+static void explain_size(const struct gc_wiring *wiring, const uint16_t *order, unsigned size,
+                         bool links_known)
 {
     static const char *const shared[] = {
         [GC_NEAR_NUMA] = "on one NUMA node",
@@ -50,7 +69,7 @@ static void explain_size(const struct gc_wiring *wiring, const uint16_t *order, 
     if (wiring->count > MAX_DRAWN_DEVICES)
         printf(" %u chunks", chunks);
     if (!linked)
-        fputs(", not joined by links", stdout);
+        fputs(links_known ? ", not joined by links" : ", links unknown", stdout);
     else if (linked < chunks)
         printf(", %u of them", linked);
     if (linked)
@@ -76,20 +95,26 @@ static void explain_gaps(const struct gc_numbers *sizes)
     puts(" are left out: they would cut across packages or links.");
 }
 
-static void explain(const struct gc_family *family, const struct gc_wiring *wiring,
-                    const struct gc_suggestion *suggestion)
+static void explain(const struct gc_gpus *gpus, const struct gc_family *family,
+                    const struct gc_wiring *wiring, const struct gc_suggestion *suggestion)
 {
+    const char *links_unknown = why_links_unknown(gpus, family);
     const struct gc_numbers *sizes = &suggestion->sizes;
 
     printf("\n# In slurm.conf: Gres=gpu:%s%s%u\n", family->type, *family->type ? ":" : "",
            family->count);
+    if (links_unknown)
+        printf("# The links are not known: %s\n", links_unknown);
     for (unsigned i = 1; i + 1 < sizes->count; i++)
-        explain_size(wiring, suggestion->order.value, sizes->value[i]);
+        explain_size(wiring, suggestion->order.value, sizes->value[i], !links_unknown);
     explain_gaps(sizes);
     if (sizes->count <= 2)
         puts("# A job gets one GPU or all of them, so the order does not matter.");
     else if (suggestion->reordered)
         puts("# The default order gives worse chunks. Numbers count the files below from 0.");
+    else if (links_unknown)
+        puts(
+            "# Nothing that is known speaks against the default order, so there is no ChunkOrder.");
     else if (family->count <= GC_EXACT_DEVICES)
         puts("# No order is better than the default, so there is no ChunkOrder.");
     else
@@ -108,7 +133,7 @@ static int suggest_for(const struct gc_gpus *gpus, const struct gc_family *famil
     }
     rc = gc_suggest(suggestion, wiring, err);
     if (!rc && explained)
-        explain(family, wiring, suggestion);
+        explain(gpus, family, wiring, suggestion);
     free(wiring);
     return rc;
 }
@@ -143,8 +168,9 @@ static void print_head(const struct gc_gpus *gpus, const struct prefix *prefix)
 {
     enum gc_vendor vendor = gpus->gpu[0].vendor;
 
-    printf("# gres.conf for %u GPU%s, from gpu-chunk suggest.\n", gpus->count,
-           gpus->count > 1 ? "s" : "");
+    printf(
+        "# gres.conf for %u GPU%s, from gpu-chunk suggest. Put it in place of their old lines.\n",
+        gpus->count, gpus->count > 1 ? "s" : "");
     if (gpus->source == GC_SOURCE_TOPO)
         puts("# The matrix does not give the device files. Keep AutoDetect, which puts them in\n"
              "# its order whatever their minors are.");

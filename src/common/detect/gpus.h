@@ -57,6 +57,7 @@ struct gc_gpu {
     } amd;
     struct {
         bool mig;
+        bool links_read; /* NVML was asked; without it, no links means none known */
         unsigned switch_links;
     } nvidia;
     struct {

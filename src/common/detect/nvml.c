@@ -217,6 +217,7 @@ void gc_nvml_wire(const struct gc_nvml *nvml, const struct gc_card *cards, unsig
     for (const struct gc_card *card = cards; card < cards + count; card++) {
         if (!is_wired(card))
             continue;
+        gpus->gpu[card->index].nvidia.links_read = true;
         follow_links(nvml, cards, count, card, gpus);
         for (const struct gc_card *other = cards; other < card; other++)
             if (is_wired(other))
