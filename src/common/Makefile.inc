@@ -5,6 +5,7 @@ libcommon_a_SOURCES = \
 	src/common/place/cheapest.c src/common/place/cheapest.h \
 	src/common/error.c src/common/error.h \
 	src/common/chunk/layout.c src/common/chunk/layout.h \
+	src/common/plugindir.c src/common/plugindir.h \
 	src/common/set.h \
 	src/common/chunk/settings.c src/common/chunk/settings.h \
 	src/common/place/split.c src/common/place/split.h \

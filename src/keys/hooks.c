@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <libgen.h>
 
+#include "keys/answer.h"
 #include "slurm/setup.h"
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
@@ -60,6 +61,7 @@ static void start_guarding(void)
     if (!dladdr(plugin_dir, &self) || !realpath(self.dli_fname, plugin_dir))
         fatal("gpu_chunk: cannot find the directory of " GC_KEYS_LIBRARY ": %m");
     dirname(plugin_dir);
+    gc_answer_start(plugin_dir);
     hooks = dlsym(open_matching(GC_GRES_PLUGIN), "gpu_chunk_daemon_hooks");
     if (!hooks || strcmp(hooks->build, GC_BUILD) != 0)
         fatal("gpu_chunk: %s/" GC_GRES_PLUGIN " is not from the build of " GC_KEYS_LIBRARY
