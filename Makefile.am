@@ -35,10 +35,10 @@ include testsuite/unit/detect.inc
 include etc/Makefile.inc
 
 EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 README.md CHANGELOG.md debian docs scripts \
-	slurm-gpu-chunk.spec testsuite/cluster testsuite/compare testsuite/fuzz testsuite/soak
+	slurm-gpu-chunk.spec testsuite/cluster testsuite/compare testsuite/fuzz testsuite/soak testsuite/packages
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) --with-slurm=$(SLURM_PREFIX) \
-	--with-slurm-plugindir=$(SLURM_PLUGINDIR)
+	--with-slurm-plugindir=$(SLURM_PLUGINDIR) --with-slurm-root=$(SLURM_ROOT)
 
 # For scripts/lint.
 .PHONY: print-cppflags

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-AC_INIT([slurm-gpu-chunk], [0.1.0])
+AC_INIT([slurm-gpu-chunk], [0.2.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([project.h])

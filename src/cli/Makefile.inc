@@ -23,3 +23,8 @@ gpu_chunk_SOURCES += \
 	src/cli/family.c src/cli/family.h \
 	src/cli/source.c src/cli/source.h \
 	src/cli/suggest.c src/cli/suggest.h
+
+plugin_PROGRAMS += plugins/in-use
+plugins_in_use_SOURCES = src/cli/in_use.c src/cli/client.c src/cli/probe.c src/cli/probe.h
+plugins_in_use_LDADD = libcommon.a $(STOCK_LIBS) -lslurmfull
+plugins_in_use_DEPENDENCIES = libcommon.a

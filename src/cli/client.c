@@ -19,7 +19,7 @@ static int check_release(struct gc_error *err)
     return 0;
 }
 
-int gc_client_open(struct gc_error *err)
+int gc_client_read_conf(struct gc_error *err)
 {
     log_options_t options = LOG_OPTS_STDERR_ONLY;
 
@@ -27,6 +27,14 @@ int gc_client_open(struct gc_error *err)
         return -1;
     options.stderr_level = LOG_LEVEL_ERROR;
     log_init("gpu-chunk", options, 0, NULL);
+    slurm_conf_init(NULL);
+    return 0;
+}
+
+int gc_client_open(struct gc_error *err)
+{
+    if (gc_client_read_conf(err))
+        return -1;
     slurm_init(NULL);
     return 0;
 }

@@ -7,6 +7,9 @@
 #include "slurm/compat_client.h"
 
 /* Reads slurm.conf. Fails if the installed Slurm is not the release that we were built for. */
+int gc_client_read_conf(struct gc_error *err);
+
+/* The same, and loads the plugins that talking to the daemons needs. */
 int gc_client_open(struct gc_error *err);
 
 /* Fails with Slurm's explanation of the call that has just failed. */
