@@ -24,6 +24,11 @@ gpu_chunk_SOURCES += \
 	src/cli/source.c src/cli/source.h \
 	src/cli/suggest.c src/cli/suggest.h
 
+gpu_chunk_SOURCES += \
+	src/cli/live.c src/cli/live.h \
+	src/cli/probe.c src/cli/probe.h \
+	src/cli/slurmds.c src/cli/slurmds.h
+
 plugin_PROGRAMS += plugins/in-use
 plugins_in_use_SOURCES = src/cli/in_use.c src/cli/client.c src/cli/probe.c src/cli/probe.h
 plugins_in_use_LDADD = libcommon.a $(STOCK_LIBS) -lslurmfull

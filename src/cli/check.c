@@ -8,6 +8,7 @@
 #include "cli/client.h"
 #include "cli/inspect.h"
 #include "cli/install.h"
+#include "cli/live.h"
 
 /* Nodes whose settings are all alike, so that one stands for all. */
 struct group {
@@ -157,6 +158,8 @@ static int check(struct survey *survey, const char *name, struct gc_error *err)
         inspect(survey, chosen, chosen->name, true);
     else
         inspect_all(survey);
+    if (!chosen)
+        gc_live_check(&survey->findings, has_keys, survey->lines);
     gc_node_lines_destroy(survey->lines);
     return 0;
 }

@@ -7,7 +7,7 @@
 
 void gc_find(struct gc_findings *findings, enum gc_verdict verdict, const char *format, ...)
 {
-    static const char *const labels[] = {"ok", "warning", "fault"};
+    static const char *const labels[] = {"ok", "unknown", "warning", "fault"};
     char text[16384];
     va_list args;
 

@@ -5,6 +5,7 @@
 
 enum gc_verdict {
     GC_OK,
+    GC_UNKNOWN, /* no fault that can be seen from this machine */
     GC_WARNING,
     GC_FAULT,
 };

@@ -17,7 +17,7 @@ finds() {
     cluster_gres "NodeName=c[1-100] Name=gpu File=@[0-7] $PERMUTED" \
         "NodeName=c[101-300] Name=gpu File=@[0-7] $PERMUTED" 'NodeName=p[1-2] Name=gpu File=@[0-1]'
     run -0 gpu-chunk check
-    same "$output" "ok: install: Slurm $GC_SLURM_RELEASE loads our plugins from $GC_PLUGINS
+    same "$(grep -v '^unknown: cluster: ' <<<"$output")" "ok: install: Slurm $GC_SLURM_RELEASE loads our plugins from $GC_PLUGINS
 ok: c[1-300]: GresChunks=gpu:sizes=1/2/4/8;order=0/4/2/6/1/5/3/7
 ok: p[1-2]: no chunks"
     run -1 gpu-chunk check -N c999
