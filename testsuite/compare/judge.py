@@ -43,7 +43,8 @@ def judge_allocation(verdict: Verdict) -> None:
     given = [sum(len(held.gpus) for held in one.held) for one in (ours, verdict.plain)]
     if request.has("gpus", "gres", "gpus-per-node") and verdict.plain.runs \
             and not any(shape.round for shape in setup.shapes) \
-            and given[0] > gpus_due(request, ours) and given[1] == gpus_due(request, verdict.plain):
+            and given[0] > gpus_due(setup, request, ours) \
+            and given[1] == gpus_due(setup, request, verdict.plain):
         verdict.add("more GPUs than it asked for")
 
 

@@ -11,7 +11,7 @@ from .outcome import Held, Outcome
 from .request import Request
 from .rounds import Inquiry, Side
 from .setups import Domain, Setup, Shape
-from .shortfall import shortfalls
+from .shortfall import gpus_due, shortfalls
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ def is_even_split(setup: Setup, request: Request, outcome: Outcome) -> bool:
     counts = {len(held.gpus) for held in outcome.held}
     total = sum(len(held.gpus) for held in outcome.held)
     return (len(counts) == 1 and not shortfalls(setup, request, outcome)
-            and request.gpu_total in (0, total) and request.gpus_per_node in (0, *counts)
+            and total == gpus_due(setup, request, outcome)
+            and request.gpus_per_node in (0, *counts)
             and all(chunk_could_serve(setup, request, held) for held in outcome.held))
 
 

@@ -1,16 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Plain Slurm's own faults, which the judge excuses. docs/slurm-bugs.md describes them.
 
-An excuse holds only when plain Slurm shows the fault on the same request in the same run.
+The excuse_ functions hold only when plain Slurm shows the fault on the same request in the same
+run. The others name set-ups in which it does not keep a rule at all.
 """
 from .generate import Release
 from .outcome import Outcome, State
 from .request import Request
+from .setups import Setup, Shape
 
 
 def may_crash(request: Request, release: Release) -> bool:
     """Whether plain Slurm is known to crash on such a request. This only speeds up the blame."""
     return release == (24, 11) and request.has("spread-job")
+
+
+def keeps_contiguous(setup: Setup) -> bool:
+    """The tree and block topologies take no notice of --contiguous."""
+    return not setup.topology
+
+
+def keeps_cpu_limit(setup: Setup) -> bool:
+    """CR_Socket gives whole sockets, even past a partition's MaxCPUsPerNode."""
+    return "CR_Socket" not in setup.select
+
+
+def counts_sockets(shape: Shape) -> bool:
+    """Without Cores in gres.conf, --gpus-per-socket can give one socket's count in all."""
+    return bool(shape.affinity)
 
 
 def excuse_crash(plain: Outcome) -> str | None:

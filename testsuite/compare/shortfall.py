@@ -3,6 +3,7 @@
 import re
 from typing import Iterator
 
+from . import quirks
 from .outcome import Held, Outcome
 from .request import Request
 from .setups import RESERVED_NODES, Setup
@@ -15,10 +16,11 @@ def tasks_due(request: Request, outcome: Outcome) -> int:
     return request.tasks or len(outcome.held) * max(1, request.count("ntasks-per-node"))
 
 
-def gpus_due(request: Request, outcome: Outcome) -> int:
-    per_node = request.gpus_per_node or (
-        request.count("gpus-per-socket") * request.count("sockets-per-node"))
-    return max(request.gpu_total, per_node * len(outcome.held),
+def gpus_due(setup: Setup, request: Request, outcome: Outcome) -> int:
+    sockets = sum(request.count("sockets-per-node") if quirks.counts_sockets(setup.nodes[held.node])
+                  else 1 for held in outcome.held)
+    return max(request.gpu_total, request.gpus_per_node * len(outcome.held),
+               request.count("gpus-per-socket") * sockets,
                request.count("gpus-per-task") * tasks_due(request, outcome))
 
 
@@ -37,12 +39,12 @@ def gpu_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[M
                 for gpu in held.gpus.intersection(domain.gpus)]
         total += len(gpus)
         yield "GPUs on a node", len(gpus), request.gpus_per_node
-        if request.has("gpus-per-socket") and shape.affinity:
+        if request.has("gpus-per-socket") and quirks.counts_sockets(shape):
             sockets = [shape.gpu_socket(gpu) for gpu in gpus]
             yield "sockets with their GPUs", sum(
                 sockets.count(socket) >= request.count("gpus-per-socket")
                 for socket in set(sockets)), request.count("sockets-per-node")
-    yield "GPUs", total, gpus_due(request, outcome)
+    yield "GPUs", total, gpus_due(setup, request, outcome)
 
 
 def cpu_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[Measure]:
@@ -51,14 +53,14 @@ def cpu_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[M
     if not request.has("cpus-per-gpu", "cpus-per-task"):
         per_gpu = setup.limit("DefCpuPerGPU")
     yield "CPUs for its GPUs", sum(len(held.cpus) for held in outcome.held), \
-        per_gpu * gpus_due(request, outcome)
+        per_gpu * gpus_due(setup, request, outcome)
     for held in outcome.held:
         shape = setup.nodes[held.node]
         yield "CPUs for --mincpus", len(held.cpus), request.count("mincpus")
         if setup.limit("MaxMemPerCPU"):
             yield "CPUs for MaxMemPerCPU", len(held.cpus), held.memory // setup.limit(
                 "MaxMemPerCPU")
-        if setup.limit("MaxCPUsPerNode"):
+        if setup.limit("MaxCPUsPerNode") and quirks.keeps_cpu_limit(setup):
             yield "room under MaxCPUsPerNode", setup.limit("MaxCPUsPerNode"), len(held.cpus)
         if request.values.get("gres-flags") == "enforce-binding" and shape.affinity:
             sockets = {shape.gpu_socket(gpu) for gpu in held.gpus}
@@ -76,8 +78,8 @@ def memory_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterato
     per_gpu = request.count("mem-per-gpu")
     if not request.has("mem", "mem-per-cpu", "mem-per-gpu"):
         per_gpu = setup.limit("DefMemPerGPU")
-    yield "memory for its GPUs", total, per_gpu * gpus_due(request, outcome)
-    cpus = max(request.count("cpus-per-gpu") * gpus_due(request, outcome),
+    yield "memory for its GPUs", total, per_gpu * gpus_due(setup, request, outcome)
+    cpus = max(request.count("cpus-per-gpu") * gpus_due(setup, request, outcome),
                len(outcome.held) if request.has("overcommit") else
                tasks_due(request, outcome) * max(1, request.count("cpus-per-task")))
     yield "memory for its CPUs", total, request.count("mem-per-cpu") * cpus
@@ -118,13 +120,14 @@ def node_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[
         yield "nodes", len(nodes), request.node_range[0]
         yield "room under -N", request.node_range[-1], len(nodes)
     named = request.named_nodes("nodelist")
-    yield "nodes of -w", len(named & nodes), len(named)
+    # With -N for fewer nodes than -w names, later releases choose among them.
+    yield "nodes of -w", len(named & nodes), min(len(named), *request.node_range or [len(named)])
     yield "nodes outside -x", len(nodes - request.named_nodes("exclude")), len(nodes)
-    if request.has("contiguous"):
+    if request.has("contiguous") and quirks.keeps_contiguous(setup):
         yield "contiguous nodes", int(max(nodes) - min(nodes) < len(nodes)), 1
     if request.has("reservation"):
         yield "reserved nodes", len(nodes.intersection(RESERVED_NODES)), len(nodes)
-    if request.has("segment"):
+    if 0 < request.count("segment") < len(nodes):
         yield "whole segments", int(len(nodes) % request.count("segment") == 0), 1
     if request.has("constraint"):
         yield from feature_measures(setup, request.values["constraint"], nodes)
