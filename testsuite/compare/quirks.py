@@ -15,11 +15,6 @@ def may_crash(request: Request, release: Release) -> bool:
     return release == (24, 11) and request.has("spread-job")
 
 
-def keeps_contiguous(setup: Setup) -> bool:
-    """The tree and block topologies take no notice of --contiguous."""
-    return not setup.topology
-
-
 def keeps_cpu_limit(setup: Setup) -> bool:
     """CR_Socket gives whole sockets, even past a partition's MaxCPUsPerNode."""
     return "CR_Socket" not in setup.select

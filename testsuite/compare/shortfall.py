@@ -120,10 +120,11 @@ def node_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[
         yield "nodes", len(nodes), request.node_range[0]
         yield "room under -N", request.node_range[-1], len(nodes)
     named = request.named_nodes("nodelist")
-    # With -N for fewer nodes than -w names, later releases choose among them.
-    yield "nodes of -w", len(named & nodes), min(len(named), *request.node_range or [len(named)])
+    # With fewer nodes or tasks than -w has names, Slurm may choose among them.
+    yield "nodes of -w", len(named & nodes), min(
+        len(named), request.count("ntasks") or len(named), *request.node_range or ())
     yield "nodes outside -x", len(nodes - request.named_nodes("exclude")), len(nodes)
-    if request.has("contiguous") and quirks.keeps_contiguous(setup):
+    if request.has("contiguous"):
         yield "contiguous nodes", int(max(nodes) - min(nodes) < len(nodes)), 1
     if request.has("reservation"):
         yield "reserved nodes", len(nodes.intersection(RESERVED_NODES)), len(nodes)
