@@ -1,20 +1,27 @@
 bin_PROGRAMS += gpu-chunk
 gpu_chunk_LDADD = libslurmside.a $(DETECT_LIBS) $(JSON_LIBS) $(STOCK_LIBS) -lslurmfull
+gpu_chunk_LDFLAGS = -Wl,--dynamic-list=$(srcdir)/src/cli/exports.list
+EXTRA_DIST += src/cli/exports.list
 gpu_chunk_DEPENDENCIES = libslurmside.a libdetect.a libcommon.a
 gpu_chunk_SOURCES = \
 	src/cli/census.c src/cli/census.h \
 	src/cli/check.c src/cli/check.h \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/client.c src/cli/client.h \
+	src/cli/cpumap.c src/cli/cpumap.h \
 	src/cli/draw.c src/cli/draw.h \
+	src/cli/dryrun.c src/cli/dryrun.h \
 	src/cli/emit.h \
 	src/cli/findings.c src/cli/findings.h \
 	src/cli/inspect.c src/cli/inspect.h \
 	src/cli/install.c src/cli/install.h \
 	src/cli/job.c src/cli/job.h \
 	src/cli/main.c \
-	src/cli/rehearse.c src/cli/rehearse.h \
+	src/cli/nodereport.c src/cli/nodereport.h \
+	src/cli/nodes.c src/cli/nodes.h \
+	src/cli/numbering.c src/cli/numbering.h \
 	src/cli/status.c src/cli/status.h \
+	src/cli/undetected.c src/cli/undetected.h \
 	src/keys/filter.c \
 	src/slurm/compat_client.h
 

@@ -9,6 +9,7 @@
 #include "cli/inspect.h"
 #include "cli/install.h"
 #include "cli/live.h"
+#include "cli/nodes.h"
 
 /* Nodes whose settings are all alike, so that one stands for all. */
 struct group {
@@ -17,7 +18,7 @@ struct group {
     gc_hostlist_t *names;
 };
 
-struct survey {
+struct check {
     struct gc_gresconf file;
     struct gc_node_lines *lines; /* by node index */
     struct gc_cli_source source;
@@ -25,23 +26,28 @@ struct survey {
     struct gc_findings findings;
 };
 
-static void inspect(struct survey *survey, node_record_t *node, const char *names, bool lists_gpus)
+static void inspect(struct check *check, node_record_t *node, const char *names, bool lists_gpus)
 {
-    struct gc_gresconf own = survey->file;
-    struct gc_inspection inspection = {node, &own, node == survey->here ? &survey->source : NULL,
+    struct gc_gresconf own = check->file;
+    struct gc_inspection inspection = {node, &own, node == check->here ? &check->source : NULL,
                                        lists_gpus};
 
-    own.lines = survey->lines[node->index].lines;
-    own.count = survey->lines[node->index].count;
-    survey->findings.subject = names;
-    gc_inspect(&survey->findings, &inspection);
+    own.lines = check->lines[node->index].lines;
+    own.count = check->lines[node->index].count;
+    check->findings.subject = names;
+    /* A controller sends gres.conf only to slurmd, and a site may keep one on each node. */
+    if (!inspection.source && access(check->file.path, F_OK))
+        gc_find(&check->findings, GC_UNKNOWN,
+                "this machine has no gres.conf: run check on the controller or on the node");
+    else
+        gc_inspect(&check->findings, &inspection);
 }
 
-static char *settings_of(const struct survey *survey, const node_record_t *node)
+static char *settings_of(const struct check *check, const node_record_t *node)
 {
-    const struct gc_node_lines *lines = &survey->lines[node->index];
+    const struct gc_node_lines *lines = &check->lines[node->index];
     const config_record_t *config = node->config_ptr;
-    char *text = xstrdup_printf("%d %u %u %u %s", node == survey->here, config->tot_sockets,
+    char *text = xstrdup_printf("%d %u %u %u %s", node == check->here, config->tot_sockets,
                                 config->cores, config->threads, config->gres);
 
     for (size_t i = 0; i < lines->count; i++) {
@@ -64,7 +70,7 @@ static void keep(void *group)
     (void)group;
 }
 
-static void inspect_all(struct survey *survey)
+static void inspect_all(struct check *check)
 {
     struct group *groups = xcalloc((size_t)node_record_count + 1, sizeof(*groups)), *next = groups;
     void *by_settings = NULL;
@@ -73,9 +79,9 @@ static void inspect_all(struct survey *survey)
         node_record_t *node = node_record_table_ptr[i];
         struct group **found;
 
-        if (!node || (!node->config_ptr->gres && !survey->lines[i].count))
+        if (!node || (!node->config_ptr->gres && !check->lines[i].count))
             continue;
-        *next = (struct group){settings_of(survey, node), node, NULL};
+        *next = (struct group){settings_of(check, node), node, NULL};
         found = tsearch(next, &by_settings, compare_groups);
         if (found && *found != next)
             xfree(next->settings);
@@ -87,7 +93,7 @@ static void inspect_all(struct survey *survey)
     for (struct group *group = groups; group < next; group++) {
         char *names = hostlist_ranged_string_xmalloc(group->names);
 
-        inspect(survey, group->first, names, false);
+        inspect(check, group->first, names, false);
         xfree(names);
         xfree(group->settings);
         hostlist_destroy(group->names);
@@ -95,72 +101,53 @@ static void inspect_all(struct survey *survey)
     xfree(groups);
 }
 
-/* Several nodes can share a host, so `chosen` comes before the one that has the host's name. */
-static const node_record_t *node_here(const node_record_t *chosen)
+static int check_cluster(struct check *check, const char *name, struct gc_error *err)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-
-    gethostname(host, sizeof(host) - 1);
-    host[strcspn(host, ".")] = '\0';
-    for (int i = 0; i < node_record_count; i++) {
-        const node_record_t *node = node_record_table_ptr[i];
-
-        if (node && (!chosen || node == chosen) &&
-            (!xstrcmp(node->node_hostname, host) || !xstrcmp(node->comm_name, "127.0.0.1")))
-            return node;
-    }
-    return NULL;
-}
-
-/* Fills Slurm's table of nodes, in which it gives nodes their Gres only inside a daemon. */
-static void read_nodes(void)
-{
-    slurm_conf_node_t **lines;
-    int count;
-
-    gres_init();
-    init_node_conf();
-    build_all_nodeline_info(true, 0);
-    count = slurm_conf_nodename_array(&lines);
-    for (int i = 0; i < count; i++) {
-        gc_hostlist_t *names = hostlist_create(lines[i]->nodenames);
-        char *name = hostlist_shift(names);
-        node_record_t *node = name ? find_node_record2(name) : NULL;
-
-        if (node && !node->config_ptr->gres)
-            node->config_ptr->gres = gres_name_filter(lines[i]->gres, lines[i]->nodenames);
-        free(name);
-        hostlist_destroy(names);
-    }
-}
-
-static int check(struct survey *survey, const char *name, struct gc_error *err)
-{
+    char *configured_plugindir = slurm_conf.plugindir;
+    char *switched_on = gc_install_plugindir();
     node_record_t *chosen;
     bool has_keys = false;
 
-    read_nodes();
+    /* Nodes are checked as they will be with our plugins, also before slurm.conf names those. */
+    slurm_conf.plugindir = switched_on;
+    gc_nodes_read();
+    slurm_conf.plugindir = configured_plugindir;
     chosen = name ? find_node_record2((char *)name) : NULL;
     if (name && !chosen)
         return gc_fail(err, "slurm.conf has no node '%s'", name);
-    survey->here =
-        chosen && (survey->source.root || survey->source.fake_gpus) ? chosen : node_here(chosen);
-    if (!survey->here && (survey->source.root || survey->source.fake_gpus))
+    check->here =
+        chosen && (check->source.root || check->source.fake_gpus) ? chosen : gc_nodes_here(chosen);
+    if (!check->here && (check->source.root || check->source.fake_gpus))
         return gc_fail(err, "this machine is no node: say with -N whose GPUs these are");
-    if (gc_gresconf_read(&survey->file, GC_LINES_ALL, NULL, err))
+    if (gc_gresconf_read(&check->file, GC_LINES_ALL, NULL, err))
         return -1;
 
-    for (size_t i = 0; i < survey->file.count; i++)
-        has_keys |= gc_line_has_keys(survey->file.lines[i]);
-    gc_install_check(&survey->findings, has_keys, survey->here ? survey->here->name : NULL);
-    survey->lines = gc_node_lines_deal(&survey->file);
+    for (size_t i = 0; i < check->file.count; i++)
+        has_keys |= gc_line_has_keys(check->file.lines[i]);
+    gc_install_check(&check->findings, has_keys, check->here ? check->here->name : NULL);
+    slurm_conf.plugindir = switched_on;
+    check->lines = gc_node_lines_deal(&check->file);
     if (chosen)
-        inspect(survey, chosen, chosen->name, true);
+        inspect(check, chosen, chosen->name, true);
     else
-        inspect_all(survey);
+        inspect_all(check);
     if (!chosen)
-        gc_live_check(&survey->findings, has_keys, survey->lines);
-    gc_node_lines_destroy(survey->lines);
+        gc_live_check(&check->findings, has_keys, check->lines);
+    gc_node_lines_destroy(check->lines);
+    return 0;
+}
+
+/* gres.conf names the device files under a root by their full paths. */
+static int resolve_paths(struct gc_cli_source *source, struct gc_error *err)
+{
+    static char root[PATH_MAX];
+
+    if (source->fake_gpus && access(source->fake_gpus, R_OK))
+        return gc_fail(err, "cannot read %s: %m", source->fake_gpus);
+    if (source->root && !realpath(source->root, root))
+        return gc_fail(err, "the root %s is not a directory", source->root);
+    if (source->root)
+        source->root = root;
     return 0;
 }
 
@@ -173,7 +160,8 @@ static int help(void)
           "  -N, --node NODE       check only NODE, and list its GPUs as slurmd -G "
           "would\n" GC_SOURCE_HELP "  -h, --help            show this help\n"
           "\n"
-          "It exits 1 on a fault. A warning alone leaves it 0.\n",
+          "It exits 1 on a fault. A warning leaves it 0, as does 'unknown', which marks a node\n"
+          "that cannot be judged from this machine.\n",
           stdout);
     return GC_EXIT_OK;
 }
@@ -186,7 +174,7 @@ static int run(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct survey survey = {0};
+    struct check check = {0};
     const char *name = NULL;
     struct gc_error err;
     int option, rc;
@@ -196,16 +184,17 @@ static int run(int argc, char **argv)
             return help();
         if (option == 'N')
             name = optarg;
-        else if (!gc_cli_source_option(&survey.source, option))
+        else if (!gc_cli_source_option(&check.source, option))
             return gc_cli_misuse(argv[0], NULL);
     }
-    if (gc_cli_source_misuse(&survey.source, argc))
-        return gc_cli_misuse(argv[0], gc_cli_source_misuse(&survey.source, argc));
-    rc = gc_client_open(&err) || check(&survey, name, &err);
-    gc_gresconf_clear(&survey.file);
+    if (gc_cli_source_misuse(&check.source, argc))
+        return gc_cli_misuse(argv[0], gc_cli_source_misuse(&check.source, argc));
+    rc = gc_client_open(&err) || resolve_paths(&check.source, &err) ||
+         check_cluster(&check, name, &err);
+    gc_gresconf_clear(&check.file);
     if (rc)
         return gc_cli_fail(&err);
-    return survey.findings.count[GC_FAULT] ? GC_EXIT_FAULT : GC_EXIT_OK;
+    return check.findings.count[GC_FAULT] ? GC_EXIT_FAULT : GC_EXIT_OK;
 }
 
 const struct gc_command gc_command_check = {"check", "find faults in gres.conf and the install",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-"
 
 /* A file name that may end in a number. */
@@ -13,9 +14,22 @@ struct numbered {
     long number; /* or -1 */
 };
 
+/* As in t4 or mi250x. */
+static bool has_model_number(const char *part, size_t length)
+{
+    return length > 1 && strcspn(part, DIGITS) < length;
+}
+
+static bool is_better_part(const char *part, size_t length, const char *best)
+{
+    if (has_model_number(part, length) != has_model_number(best, strlen(best)))
+        return has_model_number(part, length);
+    return length > strlen(best);
+}
+
 /*
  * A Type need only be part of the detected name. It is the longest part that gres.conf, slurm.conf
- * and --gres all take as it is.
+ * and --gres all take as it is, and if it can be, one with the model's number.
  */
 static void make_type(char type[static GC_MAX_TYPE_LENGTH + 1], const char *name)
 {
@@ -25,7 +39,7 @@ static void make_type(char type[static GC_MAX_TYPE_LENGTH + 1], const char *name
 
         while (length && name[length - 1] == '_')
             length--;
-        if (length > strlen(type))
+        if (is_better_part(name, length, type))
             snprintf(type, GC_MAX_TYPE_LENGTH + 1, "%.*s", (int)length, name);
         name += run ? run : 1;
     }

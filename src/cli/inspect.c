@@ -3,234 +3,214 @@
 
 #include <unistd.h>
 
-#include "cli/rehearse.h"
-#include "common/wiring/judge.h"
-#include "slurm/gpustate.h"
+#include "cli/cpumap.h"
+#include "cli/dryrun.h"
+#include "cli/nodereport.h"
+#include "cli/undetected.h"
+#include "keys/keys.h"
+#include "slurm/compat_client.h"
+#include "slurm/gpuplugin.h"
+#include "slurm/nodelayout.h"
+#include "slurm/setup.h"
 
-struct study {
-    const struct gc_inspection *of;
+/* One process inspects one node. Slurm calls back with no context. */
+static struct {
     struct gc_findings *findings;
-    struct gc_nodeconf *lines;
-    struct gc_shape shape;
-    unsigned count;
-    struct gc_record records[GC_MAX_DEVICES + 1];
-    struct gc_gpus gpus;
-    struct gc_merged merged;
-    bool detects;    /* slurmd looks for GPUs */
-    bool sees_those; /* and we know what it finds */
-};
+    struct gc_load load;
+    node_config_load_t config;
+    bool live;         /* the GPUs are this machine's own */
+    bool loaded;       /* Slurm has called gres/gpu */
+    const char *doubt; /* why the node's GPUs are not known here, or NULL */
+    struct gc_devices devices;
+    struct gc_layout layout;
+    char *listing;
+} run;
 
-static void report_notes(struct study *study, enum gc_verdict verdict, const struct gc_notes *notes)
+/* The command is linked with the filter of the keys library, so Slurm's parser sees no keys. */
+bool gc_keys_guarding(void)
 {
-    for (unsigned i = 0; i < notes->count; i++)
-        gc_find(study->findings, verdict, "%s", notes->text[i]);
+    return true;
 }
 
-static void add_record(struct study *study, const struct gc_line *line, const char *type,
-                       const char *file)
+/* Another machine's GPUs are not for this machine's readers. */
+bool gc_keys_turns_off(const char *autodetect)
 {
-    if (study->count < ARRAY_SIZE(study->records))
-        study->records[study->count++] = (struct gc_record){
-            .type = type,
-            .file = xstrdup(file),
-            .cores = line ? line->cores : NULL,
-            .links = line ? line->links : NULL,
-            .chunked = line && line->sizes,
-        };
+    enum gc_reader reader = gc_reader_of(autodetect);
+
+    return run.load.elsewhere ? strlen(autodetect) >= strlen("off")
+                              : reader && !gc_gpuplugin_installed(reader);
 }
 
-static void add_records(const struct gc_line *line, const char *type, unsigned count, void *arg)
+static void build_layout(bool is_guess)
 {
-    gc_hostlist_t *files = line && !line->multiple_files ? hostlist_create(line->file) : NULL;
+    struct gc_error err;
+    enum gc_layout_result result = gc_nodelayout_build(&run.layout, &run.devices, &run.load, &err);
 
-    for (; count; count--) {
-        char *file = files ? hostlist_shift(files) : NULL;
+    if (result != GC_LAYOUT_OK && !is_guess)
+        gc_find(run.findings, GC_FAULT, "%s: %s",
+                result == GC_LAYOUT_MISFIT ? "would drain" : "slurmd would stop", err.text);
+}
 
-        add_record(arg, line, type, line && !file ? line->file : file);
-        free(file);
+/* Our gres plugin calls this where slurmd's would load the node's GPUs. */
+static int load_gpus(gc_list_t *records, node_config_load_t *config,
+                     const struct gc_stock_gres *stock)
+{
+    bool is_guess = false;
+    struct gc_error err;
+    int rc;
+
+    /* Only then does Slurm run its reader, and look at the device files. */
+    run.config = *config;
+    run.config.in_slurmd = run.live;
+    run.load.records = records;
+    run.load.config = &run.config;
+    run.load.stock = stock;
+    run.loaded = true;
+    if (run.doubt)
+        is_guess = !gc_undetected_assume(&run.load);
+    rc = gc_devices_load(&run.devices, &run.load, &err);
+    if (!rc) {
+        /* slurmd may have no need to look, but the wiring is of interest all the same. */
+        if (!run.load.elsewhere)
+            gc_devices_detect(&run.devices);
+        build_layout(is_guess);
+        if (is_guess)
+            gc_layout_clear(&run.layout);
+        rc = gc_devices_pair(&run.devices, &run.load, &err);
     }
-    if (files)
-        hostlist_destroy(files);
+    gc_nodereport_notes(run.findings, &run.devices);
+    if (rc) {
+        gc_find(run.findings, GC_FAULT, "slurmd would stop: %s", err.text);
+        exit(1);
+    }
+    /* Slurm goes on to edit its records, into which the list points. */
+    gc_nodereport_drivers(run.findings, &run.devices, &run.layout);
+    run.listing = gc_nodereport_listing(&run.devices.list);
+    return SLURM_SUCCESS;
 }
 
-static int detect(struct study *study, struct gc_error *err)
+static int divert_our_plugin(struct gc_error *err)
 {
-    const struct gc_cli_source *source = study->of->source;
-    const char *autodetect = gc_gresconf_autodetect(study->of->file);
-    char *fake = get_extra_conf_path("fake_gpus.conf");
-    int rc = source && source->fake_gpus
-                 ? gc_detect_fake(&study->gpus, source->fake_gpus, err)
-                 : gc_detect_as_slurmd(&study->gpus, source ? autodetect : NULL, fake,
-                                       source ? source->root : NULL, err);
+    char *path = gc_setup_find_plugin(GC_GRES_PLUGIN);
+    void *plugin = path ? dlopen(path, RTLD_LAZY) : NULL;
+    const struct gc_daemon_hooks *hooks = plugin ? dlsym(plugin, "gpu_chunk_daemon_hooks") : NULL;
 
-    xfree(fake);
-    study->sees_those = study->gpus.source != GC_SOURCE_NONE;
-    study->detects = study->sees_those || (autodetect && xstrcasecmp(autodetect, "off"));
-    report_notes(study, GC_WARNING, &study->gpus.notes);
-    /* slurmd would not look, but the wiring is of interest all the same. */
-    if (!rc && source && !study->sees_those)
-        rc = gc_detect_machine(&study->gpus, source->root, err);
-    return rc;
-}
-
-static int merge(struct study *study, struct gc_error *err)
-{
-    struct gc_merged *merged = &study->merged;
-
-    if (study->sees_those && gc_merge_applies(&study->gpus))
-        return gc_merge(merged, study->records, study->count, &study->gpus, &study->shape, err);
-    *merged = (struct gc_merged){.gpus = &study->gpus};
-    merged->device = calloc(study->count + 1, sizeof(*merged->device));
-    if (!merged->device)
-        return gc_fail(err, "out of memory");
-    for (const struct gc_record *record = study->records; record < study->records + study->count;
-         record++)
-        if (record->file)
-            merged->device[merged->count++] = (struct gc_device){
-                record, gc_gpus_find(&study->gpus, record->file), record->type, record->file, NULL,
-                NULL};
+    xfree(path);
+    if (!hooks || strcmp(hooks->build, GC_BUILD) != 0)
+        return gc_fail(err, "cannot load the " GC_GRES_PLUGIN " of this build (" GC_BUILD
+                            "); install slurm-gpu-chunk again");
+    hooks->divert_load(load_gpus);
     return 0;
 }
 
-static void check_lines(struct study *study)
+/* slurmd would wait 20 seconds for each, and then stop. */
+static int check_files_exist(const struct gc_gresconf *file, struct gc_error *err)
 {
-    const struct gc_gresconf *file = study->of->file;
-    struct gc_error err;
+    int rc = 0;
 
-    for (size_t i = 0; i < file->count; i++) {
-        const struct gc_line *line = file->lines[i];
+    for (size_t i = 0; i < file->count && !rc; i++) {
+        gc_hostlist_t *names = hostlist_create(file->lines[i]->file);
+        char *name;
 
-        if (gc_line_is_gpu(line) && gc_cores_check(line->cores, &study->shape, &err))
-            gc_find(study->findings, GC_FAULT, "gres.conf line \"%s\": %s", line->text, err.text);
-        if (gc_line_ignores_links(line, &err))
-            gc_find(study->findings, GC_WARNING, "%s", err.text);
-        if (line->sizes && xstrcasestr(line->flags, "CountOnly"))
-            gc_find(study->findings, GC_FAULT, "gres.conf line \"%s\": take CountOnly out of Flags",
-                    line->text);
-    }
-}
-
-static void check_devices(struct study *study, uint64_t configured)
-{
-    const struct gc_cli_source *source = study->of->source;
-    const struct gc_merged *merged = &study->merged;
-
-    report_notes(study, GC_WARNING, &merged->notes);
-    report_notes(study, GC_FAULT, &merged->faults);
-    if (study->sees_those && merged->count < configured)
-        gc_find(study->findings, GC_FAULT,
-                "would drain: %u GPUs are found where slurm.conf gives it %" PRIu64
-                "; bring back the others, or lower its Gres",
-                merged->count, configured);
-    for (unsigned i = 0; source && !source->root && !source->fake_gpus && i < merged->count; i++) {
-        const char *file = merged->device[i].file;
-
-        if (!strpbrk(file, ",[") && access(file, F_OK)) {
-            gc_find(study->findings, GC_FAULT,
-                    "slurmd would stop: %s does not exist; load the driver, or mend File", file);
-            return;
+        while (names && !rc && (name = hostlist_shift(names))) {
+            if (access(name, F_OK) && errno == ENOENT)
+                rc = gc_fail(err, "%s does not exist; load the driver, or fix File", name);
+            free(name);
         }
+        if (names)
+            hostlist_destroy(names);
     }
+    return rc;
 }
 
-static void list_gpus(const struct gc_merged *merged)
+static void choose_machine(const struct gc_inspection *inspection)
 {
-    char address[GC_PCI_TEXT];
+    const struct gc_cli_source *source = inspection->source;
+    const char *autodetect = gc_gresconf_autodetect(inspection->file);
+    bool detects = autodetect && xstrcasecmp(autodetect, "off");
+    /* A job's device cgroup hides the GPUs that it does not hold. */
+    bool in_job = source && !source->root && getenv("SLURM_JOB_ID");
 
-    for (unsigned i = 0; i < merged->count; i++) {
-        const struct gc_device *device = &merged->device[i];
-        const char *cores = device->cores ? device->cores : device->record->cores;
-
-        printf("    Index=%u File=%s", i, device->file);
-        if (device->type)
-            printf(" Type=%s", device->type);
-        if (cores)
-            printf(" Cores=%s", cores);
-        if (device->gpu && gc_pci_format(&device->gpu->pci, address))
-            printf(" PCI=%s", address);
-        putchar('\n');
-    }
+    run.load.fake_path =
+        source && source->fake_gpus ? source->fake_gpus : get_extra_conf_path("fake_gpus.conf");
+    run.load.root = source ? source->root : NULL;
+    run.load.elsewhere = !source || source->fake_gpus || in_job;
+    run.live = !run.load.elsewhere && !source->root;
+    if (detects && run.load.elsewhere && access(run.load.fake_path, F_OK))
+        run.doubt = in_job ? "a job may not see all GPUs: run check outside of it"
+                           : "the GPUs are detected on the node: run check there";
 }
 
-static void check_layout(struct study *study, unsigned faults_before)
+/* Has Slurm read gres.conf and call its plugins, as slurmd does when it starts. */
+static int load_gres(node_record_t *node, struct gc_error *err)
 {
-    const struct gc_merged *merged = &study->merged;
-    struct gc_listed_gpu gpus[GC_MAX_DEVICES + 1];
-    struct gc_notes wiring = {0};
-    struct gc_layout layout;
+    const config_record_t *config = node->config_ptr;
+    const struct gc_line *chunked = gc_nodeconf_chunked_line(run.load.lines);
+    bool maps_cpus = !run.load.elsewhere;
+
+    run.load.shape = (struct gc_shape){config->tot_sockets, config->cores, false};
+    run.load.cpu_count = maps_cpus ? gc_cpumap_init(config, run.load.root) : 0;
+    gres_init_node_config(config->gres, &node->gres_list);
+    if (gres_g_node_config_load(MAX(config->cpus, run.load.cpu_count), node->name, node->gres_list,
+                                maps_cpus ? gc_cpumap_cores_to_cpus : NULL,
+                                maps_cpus ? gc_cpumap_cpus_to_cores : NULL))
+        return gc_fail(err, "Slurm cannot load the node's GRES");
+    if (chunked && !run.loaded)
+        return gc_fail(err,
+                       "gres.conf line \"%s\" would be ignored: list gpu in GresTypes, and take "
+                       "CountOnly out of Flags",
+                       chunked->text);
+    return 0;
+}
+
+/* Sends the node's GRES through the controller's side of a registration. */
+static void register_node(node_record_t *node)
+{
+    buf_t *buffer = init_buf(BUF_SIZE);
+    char *reason = NULL;
+
+    gres_node_config_pack(buffer);
+    set_buf_offset(buffer, 0);
+    if (gres_node_config_unpack(buffer, node->name))
+        gc_find(run.findings, GC_FAULT, "would drain: the controller cannot unpack its GRES");
+    else if (gc_compat_validate_gres(node, &reason))
+        gc_find(run.findings, GC_FAULT,
+                "would drain: %s; make gres.conf, slurm.conf and the node's GPUs agree",
+                reason ? reason : "the controller refuses its GRES");
+    xfree(reason);
+    free_buf(buffer);
+}
+
+static void inspect_node(struct gc_findings *findings, const void *arg)
+{
+    const struct gc_inspection *inspection = arg;
+    const struct gc_gresconf *file = inspection->file;
+    unsigned faults_before = findings->count[GC_FAULT];
     struct gc_error err;
-    enum gc_layout_result result;
-    unsigned count = 0;
-    char *text;
 
-    for (; count < merged->count; count++)
-        gpus[count] =
-            (struct gc_listed_gpu){merged->device[count].type,
-                                   gc_nodeconf_settings(study->lines, merged->device[count].file)};
-    /* GPUs that only detection on that node can name lack the keys too. */
-    for (unsigned i = 0; study->detects && !study->sees_those && i < study->count; i++)
-        if (!study->records[i].file)
-            gpus[count++] = (struct gc_listed_gpu){study->records[i].type, NULL};
-    result = gc_layout_build(&layout, gpus, count, &err);
-    if (result != GC_LAYOUT_OK) {
-        gc_find(study->findings, GC_FAULT, "%s: %s",
-                result == GC_LAYOUT_MISFIT ? "would drain" : "slurmd would stop", err.text);
+    run.findings = findings;
+    run.load.file = file;
+    choose_machine(inspection);
+    if (divert_our_plugin(&err)) {
+        gc_find(findings, GC_FAULT, "%s", err.text);
         return;
     }
-    if (gc_wiring_judge(&layout, merged, &wiring, &err))
-        gc_find(study->findings, GC_FAULT, "%s", err.text);
-    report_notes(study, GC_WARNING, &wiring);
-    text = layout.count ? gc_layout_format(&layout, true) : NULL;
-    if (study->findings->count[GC_FAULT] == faults_before)
-        gc_find(study->findings, GC_OK, "%s%s", text ? GC_LAYOUT_LABEL : "no chunks",
-                text ? text : "");
-    free(text);
-    gc_notes_clear(&wiring);
-    gc_layout_clear(&layout);
-}
-
-static void study_node(struct study *study)
-{
-    const gres_node_state_t *gpus = gc_gpustate_find(study->of->node->gres_list);
-    unsigned faults_before = study->findings->count[GC_FAULT];
-    struct gc_error err;
-
-    check_lines(study);
-    if (gpus)
-        gc_nodeconf_walk(study->lines, gpus, add_records, study);
-    else if (gc_nodeconf_chunked_line(study->lines))
-        gc_find(study->findings, GC_FAULT, "slurmd would stop: list gpu in GresTypes");
-    if (detect(study, &err) || merge(study, &err)) {
-        gc_find(study->findings, GC_FAULT, "slurmd would stop: %s", err.text);
+    if (!(run.load.lines = gc_nodeconf_create(file->lines, file->count, &err)) ||
+        (run.live && check_files_exist(file, &err)) || load_gres(inspection->node, &err)) {
+        gc_find(findings, GC_FAULT, "slurmd would stop: %s", err.text);
         return;
     }
-    gc_rehearse(study->findings, study->of->node, study->detects);
-    check_devices(study, gpus ? gc_gpustate_configured(gpus, NULL) : 0);
-    check_layout(study, faults_before);
-    if (study->of->lists_gpus)
-        list_gpus(&study->merged);
+    gc_dryrun_report_log(findings);
+    register_node(inspection->node);
+    gc_dryrun_report_log(findings);
+    if (findings->count[GC_FAULT] == faults_before)
+        gc_nodereport_verdict(findings, &run.layout, gc_nodeconf_chunked_line(run.load.lines),
+                              run.doubt);
+    if (inspection->lists_gpus && run.listing)
+        fputs(run.listing, stdout);
 }
 
 void gc_inspect(struct gc_findings *findings, const struct gc_inspection *inspection)
 {
-    const config_record_t *config = inspection->node->config_ptr;
-    struct study *study = xmalloc(sizeof(*study));
-    struct gc_error err;
-
-    study->of = inspection;
-    study->findings = findings;
-    study->shape = (struct gc_shape){config->tot_sockets, config->cores, GC_CORES_COVER_SOCKETS};
-    study->lines = gc_nodeconf_create(inspection->file->lines, inspection->file->count, &err);
-    gres_init_node_config(config->gres, &inspection->node->gres_list);
-    if (study->lines)
-        study_node(study);
-    else
-        gc_find(findings, GC_FAULT, "slurmd would stop: %s", err.text);
-
-    gc_merged_clear(&study->merged);
-    gc_gpus_clear(&study->gpus);
-    for (unsigned i = 0; i < study->count; i++)
-        xfree_ptr((char *)study->records[i].file);
-    gc_nodeconf_destroy(study->lines);
-    xfree(study);
+    gc_dryrun(findings, inspect_node, inspection);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Works out one node's GPUs and layout as its slurmd would, and reports what is wrong. */
+/* Loads one node's GRES by slurmd's own path, and reports what is wrong. */
 #ifndef GC_CLI_INSPECT_H
 #define GC_CLI_INSPECT_H
 
@@ -14,6 +14,7 @@ struct gc_inspection {
     bool lists_gpus;
 };
 
+/* Our gres plugin must be first on Slurm's PluginDir. */
 void gc_inspect(struct gc_findings *findings, const struct gc_inspection *inspection);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/install.h"
 
 #include <glob.h>
+#include <libgen.h>
 #include <unistd.h>
 
 #include "common/detect/text.h"
@@ -11,7 +12,8 @@
 /* The directory on PluginDir that has our library, or else where we were installed. */
 static char *our_directory(void)
 {
-    char *entries = xstrdup(slurm_conf.plugindir), *rest = entries, *found = NULL, path[PATH_MAX];
+    char *entries = xstrdup(slurm_conf.plugindir), *rest = entries, *found = NULL;
+    char path[PATH_MAX], program[PATH_MAX];
 
     while (rest && !found) {
         const char *dir = strsep(&rest, ":");
@@ -20,7 +22,19 @@ static char *our_directory(void)
             found = xstrdup(dir);
     }
     xfree(entries);
+    /* In a build directory they lie beside the command. */
+    if (!found && realpath("/proc/self/exe", program) &&
+        !access(gc_text_path(path, "%s/plugins/" GC_KEYS_LIBRARY, dirname(program)), F_OK))
+        found = xstrdup(dirname(path));
     return found ? found : xstrdup(GC_PLUGINDIR);
+}
+
+char *gc_install_plugindir(void)
+{
+    char *plugindir = our_directory();
+
+    xstrfmtcat(plugindir, ":%s", slurm_conf.plugindir);
+    return plugindir;
 }
 
 static int check_files(const char *dir, struct gc_error *err)

@@ -7,6 +7,9 @@
 
 #include "cli/findings.h"
 
+/* The PluginDir that has our plugins first, to xfree(). */
+char *gc_install_plugindir(void);
+
 /*
  * Until gres.conf has keys, what is missing is a warning. `node` is the one whose slurmd may be
  * running on this machine, or NULL.

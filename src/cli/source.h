@@ -31,6 +31,8 @@ enum {
 /* NULL where an option is not given. */
 struct gc_cli_source {
     const char *root, *fake_gpus, *topo;
+    const char *nodes;      /* whose GPUs they are, if not those of the node that is this machine */
+    const char *autodetect; /* set by gc_cli_source_read(); see gc_numbering_detect() */
 };
 
 /* Takes a result of getopt_long(), and says whether it was one of these options. */
@@ -39,7 +41,10 @@ bool gc_cli_source_option(struct gc_cli_source *source, int option);
 /* What is wrong with the command line once getopt_long() is through it, or NULL. */
 const char *gc_cli_source_misuse(const struct gc_cli_source *source, int argc);
 
-/* Detects the GPUs of every vendor and prints the notes. Returns the exit status so far. */
-int gc_cli_source_read(const struct gc_cli_source *source, struct gc_gpus *gpus);
+/*
+ * Lists the GPUs of every vendor as the node's slurmd numbers them, and prints the notes. Returns
+ * the exit status so far.
+ */
+int gc_cli_source_read(struct gc_cli_source *source, struct gc_gpus *gpus);
 
 #endif

@@ -28,7 +28,7 @@ static const char *why_links_unknown(const struct gc_gpus *gpus, const struct gc
     for (unsigned i = 0; i < family->count && family->count > 1; i++) {
         const struct gc_gpu *gpu = family->member[i];
 
-        if (gpus->source == GC_SOURCE_FAKE && !gpu->fake.links)
+        if (gpus->source == GC_SOURCE_FAKE && !gpu->links_row)
             return "the file does not give them for every GPU.";
         /* MIG instances cannot use NVLink. */
         if (gpus->source == GC_SOURCE_MACHINE && gpu->vendor == GC_VENDOR_NVIDIA &&
@@ -164,7 +164,8 @@ static int print_family(const struct gc_gpus *gpus, const struct gc_family *fami
     return 0;
 }
 
-static void print_head(const struct gc_gpus *gpus, const struct prefix *prefix)
+static void print_head(const struct gc_gpus *gpus, const char *autodetect,
+                       const struct prefix *prefix)
 {
     enum gc_vendor vendor = gpus->gpu[0].vendor;
 
@@ -172,16 +173,20 @@ static void print_head(const struct gc_gpus *gpus, const struct prefix *prefix)
         "# gres.conf for %u GPU%s, from gpu-chunk suggest. Put it in place of their old lines.\n",
         gpus->count, gpus->count > 1 ? "s" : "");
     if (gpus->source == GC_SOURCE_TOPO)
-        puts("# The matrix does not give the device files. Keep AutoDetect, which puts them in\n"
-             "# its order whatever their minors are.");
+        puts("# The matrix does not give the device files. Slurm's gpu/nvml puts them in its\n"
+             "# order whatever their minors are; without that plugin, run suggest on the node.");
     if (vendor != gpus->gpu[gpus->count - 1].vendor)
         puts("# AutoDetect takes one vendor and this node has two, so it stays off.");
+    else if (autodetect)
+        printf("%sAutoDetect=%s\n", prefix->line, autodetect);
     else if (vendor != GC_VENDOR_UNKNOWN)
         printf("%sAutoDetect=%s\n", prefix->line, vendor == GC_VENDOR_AMD ? "rsmi" : "nvml");
 }
 
-static int print_all(const struct gc_gpus *gpus, const char *nodes, struct gc_error *err)
+static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *source,
+                     struct gc_error *err)
 {
+    const char *nodes = source->nodes;
     struct gc_family family;
     struct prefix prefix;
     struct gc_set left;
@@ -196,7 +201,7 @@ static int print_all(const struct gc_gpus *gpus, const char *nodes, struct gc_er
     snprintf(prefix.comment, sizeof(prefix.comment), "#   %s%s%s", nodes ? "NodeName=" : "",
              nodes ? nodes : "", nodes ? " " : "");
     prefix.line = prefix.comment + strlen("#   ");
-    print_head(gpus, &prefix);
+    print_head(gpus, source->autodetect, &prefix);
     for (gc_set_fill(&left, gpus->count); gc_set_count(&left);) {
         gc_family_take(&family, gpus, &left);
         if (print_family(gpus, &family, &prefix, err))
@@ -250,8 +255,9 @@ static int run(int argc, char **argv)
         problem = "--nodes takes a list of nodes, such as gpu[01-16]";
     if (problem)
         return gc_cli_misuse(argv[0], problem);
+    source.nodes = nodes;
     status = gc_cli_source_read(&source, &gpus);
-    if (!status && print_all(&gpus, nodes, &err))
+    if (!status && print_all(&gpus, &source, &err))
         status = gc_cli_fail(&err);
     gc_gpus_clear(&gpus);
     return status;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/chunk/blank.h"
+#include "slurm/gresconf.h"
 
 struct filtered {
     size_t length, offset;

@@ -5,6 +5,12 @@
 
 #include "slurm/compat.h"
 
+struct gc_stock_gres;
+
+/* What stands in for our gres_p_node_config_load() in "gpu-chunk check". */
+typedef int gc_dry_load(gc_list_t *records, node_config_load_t *config,
+                        const struct gc_stock_gres *stock);
+
 /* The gres plugin exports this as gpu_chunk_daemon_hooks. Its calls stop a daemon on a fault. */
 struct gc_daemon_hooks {
     const char *build; /* GC_BUILD; stays first, so that any release can read it */
@@ -13,6 +19,7 @@ struct gc_daemon_hooks {
     void (*after_gres_load)(int rc);
     bool (*detects_alone)(const char *plugin_dir, const char *autodetect);
     void (*pack_report)(buf_t *buffer);
+    void (*divert_load)(gc_dry_load *load);
 };
 
 #define GC_BUILD PACKAGE_VERSION " for Slurm " GC_SLURM_RELEASE
@@ -24,15 +31,12 @@ struct gc_registration_hooks {
     int (*validated)(const char *node, int rc, char **reason_down);
 };
 
-/* These are NULL in a process without the preload. */
+/* This is NULL in a process without the preload. */
 #ifdef GC_KEYS_LIBRARY_ITSELF
 #define GC_KEYS_API
 #else
 #define GC_KEYS_API __attribute__((weak))
 #endif
-
-/* While set, this thread reads gres.conf as it is. */
-GC_KEYS_API void gpu_chunk_keys_show(bool show);
 
 /* NULL ends the calls. */
 GC_KEYS_API void gpu_chunk_keys_follow(const struct gc_registration_hooks *hooks);

@@ -32,6 +32,7 @@
 #if GC_SLURM_FROM(23, 2)
 #include "src/interfaces/gres.h"
 #else
+#include "src/common/gpu.h"
 #include "src/common/gres.h"
 #endif
 
@@ -65,6 +66,25 @@ static inline int gc_compat_parse_file(s_p_hashtbl_t *table, char *path)
 
 /* Whether the controller drains a node whose GPUs have the Cores of part of a socket. */
 #define GC_CORES_COVER_SOCKETS GC_SLURM_FROM(24, 11)
+
+/* How this release's readers list and name GPUs: a struct gc_reader_rules. */
+#define GC_READER_RULES                                                                         \
+    {                                                                                           \
+        .mig_in_place = !GC_SLURM_FROM(23, 2),                                                  \
+        .mig_named_by_memory = SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 6),              \
+        .rsmi_keeps_blanks = !GC_SLURM_FROM(24, 11), .mig_hides_empty = !GC_SLURM_FROM(24, 11), \
+    }
+
+/* Whether Slurm is content with the NVML that a driver installs, or needs its development link. */
+#define GC_NVML_LIBRARY (GC_SLURM_FROM(24, 5) ? "libnvidia-ml.so.1" : "libnvidia-ml.so")
+
+/* Later releases load their reader before they call gres/gpu; 22.05 waits for its first use. */
+static inline void gc_compat_load_gpu_plugin(void)
+{
+#if !GC_SLURM_FROM(23, 2)
+    gpu_plugin_init();
+#endif
+}
 
 /*
  * The flags that Slurm gives a GPU that it detects and a MIG instance, the flag that asks for

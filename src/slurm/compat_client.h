@@ -29,17 +29,29 @@ static inline uint32_t gc_compat_job_id(const slurm_job_info_t *job)
 #endif
 }
 
+/* How many threads slurmd steps over from one core to the next: those it has, or slurm.conf's. */
+#if GC_SLURM_FROM(23, 11)
+#define GC_THREADS_IN_CPU_MAP(conf) ((conf)->actual_threads)
+#else
+#define GC_THREADS_IN_CPU_MAP(conf) ((conf)->threads)
+#endif
+
 /* Judges the GRES just loaded for a node, as the controller would when it registers. */
 static inline int gc_compat_validate_gres(node_record_t *node, char **reason)
 {
     const config_record_t *config = node->config_ptr;
+#if GC_SLURM_FROM(24, 5)
+    bool overrides = slurm_conf.conf_flags & CONF_FLAG_OR;
+#else
+    bool overrides = slurm_conf.conf_flags & CTL_CONF_OR;
+#endif
 
 #if GC_SLURM_FROM(25, 11)
     return gres_node_config_validate(node, config->threads, config->cores, config->tot_sockets,
-                                     false, reason);
+                                     overrides, reason);
 #else
     return gres_node_config_validate(node->name, config->gres, &node->gres, &node->gres_list,
-                                     config->threads, config->cores, config->tot_sockets, false,
+                                     config->threads, config->cores, config->tot_sockets, overrides,
                                      reason);
 #endif
 }

@@ -3,7 +3,8 @@
 
 #include <unistd.h>
 
-#include "keys/keys.h"
+/* It is NULL in a process without the preload. */
+#pragma weak gpu_chunk_keys_show
 
 enum {
     QUOTED_LINE_LENGTH = 200
@@ -191,7 +192,7 @@ int gc_gresconf_read(struct gc_gresconf *conf, enum gc_line_choice choice, const
     put_in_slurm_order(conf);
     if (rc != SLURM_SUCCESS)
         return gc_fail(err,
-                       "cannot read %s: mend the error above (a line is Key=value pairs, and a "
+                       "cannot read %s: fix the error above (a line is Key=value pairs, and a "
                        "value with blanks needs quotes)",
                        conf->path);
     return 0;
@@ -207,10 +208,50 @@ void gc_gresconf_clear(struct gc_gresconf *conf)
     conf->count = 0;
 }
 
+void gc_gresconf_drop_keys(struct gc_gresconf *conf)
+{
+    for (size_t i = 0; i < conf->count; i++) {
+        xfree(conf->lines[i]->sizes);
+        xfree(conf->lines[i]->order);
+        xfree(conf->lines[i]->round);
+    }
+}
+
 const char *gc_gresconf_autodetect(const struct gc_gresconf *conf)
 {
     for (size_t i = 0; i < conf->count; i++)
         if (conf->lines[i]->nodes && conf->lines[i]->autodetect)
             return conf->lines[i]->autodetect;
     return conf->autodetect;
+}
+
+static void add_file(char ***files, unsigned *count, const char *file)
+{
+    xrecalloc(*files, *count + 2, sizeof(**files));
+    (*files)[(*count)++] = xstrdup(file);
+}
+
+char **gc_gresconf_gpu_files(const struct gc_gresconf *conf, unsigned *count)
+{
+    char **files = xcalloc(1, sizeof(*files));
+
+    *count = 0;
+    for (size_t i = 0; i < conf->count; i++) {
+        const struct gc_line *line = conf->lines[i];
+        gc_hostlist_t *names;
+        char *name;
+
+        if (!gc_line_is_gpu(line) || !line->file)
+            continue;
+        if (line->multiple_files) {
+            add_file(&files, count, line->file);
+        } else if ((names = hostlist_create(line->file))) {
+            while (*count <= GC_MAX_DEVICES && (name = hostlist_shift(names))) {
+                add_file(&files, count, name);
+                free(name);
+            }
+            hostlist_destroy(names);
+        }
+    }
+    return files;
 }

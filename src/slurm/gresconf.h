@@ -36,8 +36,20 @@ int gc_gresconf_read(struct gc_gresconf *conf, enum gc_line_choice choice, const
                      struct gc_error *err);
 void gc_gresconf_clear(struct gc_gresconf *conf);
 
+/* Makes the lines what Slurm sees of them. */
+void gc_gresconf_drop_keys(struct gc_gresconf *conf);
+
 /* The AutoDetect value in force, given the lines of one node; NULL if there is none. */
 const char *gc_gresconf_autodetect(const struct gc_gresconf *conf);
+
+/*
+ * The File, or MultipleFiles, of each GPU in the order written; to xfree_array(). It stops soon
+ * after GC_MAX_DEVICES.
+ */
+char **gc_gresconf_gpu_files(const struct gc_gresconf *conf, unsigned *count);
+
+/* Whatever hides our keys from Slurm's parser defines this. While set, this thread sees them. */
+void gpu_chunk_keys_show(bool show);
 
 bool gc_line_has_keys(const struct gc_line *line);
 bool gc_line_is_gpu(const struct gc_line *line);

@@ -118,16 +118,35 @@ bool gc_nodeconf_lists_gpus(const struct gc_nodeconf *conf)
     return conf->count > 0;
 }
 
-const struct gc_settings *gc_nodeconf_settings(const struct gc_nodeconf *conf, const char *file)
+static const struct entry *find_entry(const struct gc_nodeconf *conf, const char *files)
 {
-    for (size_t i = 0; i < conf->count; i++) {
+    /* AutoDetect=amd adds the card node to a render node that File names alone. */
+    char *first = xstrndup(files, strcspn(files, ","));
+    const struct entry *found = NULL;
+
+    for (size_t i = 0; i < conf->count && !found; i++) {
         const struct entry *entry = &conf->entries[i];
 
-        if (entry->files ? hostlist_find(entry->files, file) >= 0
-                         : !strcmp(entry->line->file, file))
-            return entry->settings;
+        if (entry->files ? hostlist_find(entry->files, first) >= 0
+                         : !strcmp(entry->line->file, files))
+            found = entry;
     }
-    return NULL;
+    xfree(first);
+    return found;
+}
+
+const struct gc_line *gc_nodeconf_line_of(const struct gc_nodeconf *conf, const char *file)
+{
+    const struct entry *entry = find_entry(conf, file);
+
+    return entry ? entry->line : NULL;
+}
+
+const struct gc_settings *gc_nodeconf_settings(const struct gc_nodeconf *conf, const char *file)
+{
+    const struct entry *entry = find_entry(conf, file);
+
+    return entry ? entry->settings : NULL;
 }
 
 /* Where slurm.conf gives no Type, Slurm takes the lines of any. */

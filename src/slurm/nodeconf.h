@@ -33,7 +33,10 @@ const struct gc_line *gc_nodeconf_chunked_line(const struct gc_nodeconf *conf);
 /* Whether any line names a GPU's device file. */
 bool gc_nodeconf_lists_gpus(const struct gc_nodeconf *conf);
 
-/* The settings of the line that names this file, or these MultipleFiles; NULL if it has none. */
+/* The line that names this file, or these MultipleFiles; or NULL. */
+const struct gc_line *gc_nodeconf_line_of(const struct gc_nodeconf *conf, const char *file);
+
+/* The settings of that line; NULL if it has none. */
 const struct gc_settings *gc_nodeconf_settings(const struct gc_nodeconf *conf, const char *file);
 
 /* Some GPUs that have this Type in slurm.conf, from one line, or with NULL from no line. */

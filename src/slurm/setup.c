@@ -2,63 +2,48 @@
 #include "slurm/setup.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/chunk/store.h"
 #include "slurm/compat.h"
 #include "slurm/gresconf.h"
 
-static int stat_in(const char *dir, const char *name, struct stat *info)
+char *gc_setup_find_plugin(const char *plugin)
 {
-    char *path = xstrdup_printf("%s/%s", dir, name);
-    int rc = stat(path, info);
+    char *entries = xstrdup(slurm_conf.plugindir), *rest = entries, *path = NULL;
 
-    xfree(path);
-    return rc;
-}
-
-/* Looks for the plugin as Slurm does, and returns whether it is there. */
-static bool find_on_plugindir(const char *plugin, struct stat *info)
-{
-    char *entries = xstrdup(slurm_conf.plugindir), *rest = entries;
-    bool found = false;
-
-    while (rest && !found)
-        found = !stat_in(strsep(&rest, ":"), plugin, info);
+    while (rest && !path) {
+        path = xstrdup_printf("%s/%s", strsep(&rest, ":"), plugin);
+        if (access(path, F_OK))
+            xfree(path);
+    }
     xfree(entries);
-    return found;
+    return path;
 }
 
-static int check_found_first(const char *dir, const char *plugin, struct gc_error *err)
+int gc_setup_check_first(const char *dir, const char *plugin, struct gc_error *err)
 {
-    struct stat ours, found;
+    char *our_path = xstrdup_printf("%s/%s", dir, plugin);
+    char *first_path = gc_setup_find_plugin(plugin);
+    struct stat ours, first;
+    int rc = 0;
 
-    if (stat_in(dir, plugin, &ours))
-        return gc_fail(err, "cannot find %s/%s: %m; install slurm-gpu-chunk again", dir, plugin);
-    if (!find_on_plugindir(plugin, &found) || found.st_dev != ours.st_dev ||
-        found.st_ino != ours.st_ino)
-        return gc_fail(err,
-                       "our %s is not first on PluginDir (%s); set PluginDir=%s:%s in slurm.conf",
-                       plugin, slurm_conf.plugindir, dir, GC_SLURM_PLUGINDIR);
-    return 0;
-}
-
-bool gc_setup_is_sole_detector(const char *dir, const char *autodetect)
-{
-    char *plugin = xstrdup_printf("gpu_%s.so", autodetect);
-    struct gc_error ignored;
-    struct stat info;
-    bool sole;
-
-    xstrtolower(plugin);
-    sole = !find_on_plugindir(plugin, &info) && !check_found_first(dir, GC_GRES_PLUGIN, &ignored);
-    xfree(plugin);
-    return sole;
+    if (stat(our_path, &ours))
+        rc = gc_fail(err, "cannot find %s: %m; install slurm-gpu-chunk again", our_path);
+    else if (!first_path || stat(first_path, &first) || first.st_dev != ours.st_dev ||
+             first.st_ino != ours.st_ino)
+        rc =
+            gc_fail(err, "our %s is not first on PluginDir (%s); set PluginDir=%s:%s in slurm.conf",
+                    plugin, slurm_conf.plugindir, dir, GC_SLURM_PLUGINDIR);
+    xfree(our_path);
+    xfree(first_path);
+    return rc;
 }
 
 int gc_setup_check(const char *dir, struct gc_error *err)
 {
-    if (check_found_first(dir, GC_GRES_PLUGIN, err) ||
-        check_found_first(dir, GC_SELECT_PLUGIN, err))
+    if (gc_setup_check_first(dir, GC_GRES_PLUGIN, err) ||
+        gc_setup_check_first(dir, GC_SELECT_PLUGIN, err))
         return -1;
     if (xstrcmp(slurm_conf.select_type, "select/cons_tres"))
         return gc_fail(err, "SelectType is %s; set SelectType=select/cons_tres in slurm.conf",

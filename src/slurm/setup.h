@@ -17,9 +17,11 @@
 /* `dir` holds our plugins. The message names the fix. */
 int gc_setup_check(const char *dir, struct gc_error *err);
 
-/* Whether Slurm will load our gres plugin, and has no plugin of its own for the AutoDetect value.
- */
-bool gc_setup_is_sole_detector(const char *dir, const char *autodetect);
+/* The same for one plugin: that Slurm would load the one in `dir`. */
+int gc_setup_check_first(const char *dir, const char *plugin, struct gc_error *err);
+
+/* The path at which Slurm finds a file on PluginDir, to xfree(); or NULL. */
+char *gc_setup_find_plugin(const char *plugin);
 
 /* The path of the state file, to xfree(). */
 char *gc_setup_state_path(void);

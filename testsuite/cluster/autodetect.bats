@@ -1,12 +1,13 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# slurmd's own detection, from the driver's files to the variables of a job.
+# Our readers in a slurmd that has none of Slurm's, from the driver's files to the variables of a job.
 
 load helpers
 load machines
 
 # rooted_gres LINE...: writes gres.conf for the machine in root/, with its /dev.
 rooted_gres() {
+    without_readers
     export GPU_CHUNK_ROOT=$CLUSTER/root
     printf '%s\n' "$@" | sed "s|\([=,]\)/dev/|\1$GPU_CHUNK_ROOT/dev/|g" >gres.conf
 }
@@ -28,11 +29,11 @@ nvidia_node() {
     cluster_nodes n1 "$@"
 }
 
-@test "an MI210 node registers and gives aligned chunks, with ROCm's variable alone" {
+@test "an MI210 node registers and gives aligned chunks" {
     kfd_capture mi210-8gpu-2hives
     cluster_devices root/dev/dri/renderD{128..135}
     cluster_nodes n1 Gres=gpu:mi210:8
-    rooted_gres AutoDetect=rsmi "Name=gpu Type=mi210 File=/dev/dri/renderD[128-135] $PERMUTED"
+    rooted_gres AutoDetect=rsmi "Name=gpu Type=mi210 File=/dev/dri/renderD[128-135] Flags=amd_gpu_env $PERMUTED"
     cluster_start
     logged n1 'renderD130 at 0000:03:00.0'
     logged n1 'ChunkOrder=0,1,2,3,4,5,6,7 follows it better'
@@ -48,9 +49,11 @@ nvidia_node() {
     kfd_capture mi300x-cpx
     cluster_devices root/dev/dri/renderD{128..190}
     cluster_nodes n1 Gres=gpu:63
+    without_readers
     cluster_nodes n2 Gres=gpu:mi300x:56
-    rooted_gres "$(gpu-chunk suggest --root root -N n1)" 'NodeName=n2 AutoDetect=rsmi' \
-        'NodeName=n2 Name=gpu Type=mi300x File=/dev/dri/renderD[128-183] ChunkSizes=1,2,4,8'
+    rooted_gres "$(gpu-chunk suggest --root root -N n1 | sed '/Name=gpu/s/$/ Flags=amd_gpu_env/')" \
+        'NodeName=n2 AutoDetect=rsmi' \
+        'NodeName=n2 Name=gpu Type=mi300x File=/dev/dri/renderD[128-183] Flags=amd_gpu_env ChunkSizes=1,2,4,8'
     cluster_start
     node_shows n1 'GresChunks=gpu:sizes=1/63;'
     sees "ROCR_VISIBLE_DEVICES=$(seq -s, 0 62)" -w n1 --gres=gpu:63
@@ -59,9 +62,26 @@ nvidia_node() {
     run ! logged n2 'across the wiring'
 }
 
+@test "AMD GPUs that we supply come in KFD's order, with ROCm's variable alone" {
+    local value
+    kfd_gpu 1 129 0xc100
+    kfd_gpu 2 128 0x0900
+    cluster_devices root/dev/dri/renderD{128,129}
+    cluster_nodes n1 Gres=gpu:mi250x:2
+    for value in rsmi amd; do
+        rooted_gres AutoDetect=$value
+        run -0 slurmd_lists n1
+        has "$output" "GPU 0 is $CLUSTER/root/dev/dri/renderD129 at 0000:c1:00.0"
+        lacks "$output" 'unknown autodetect flag'
+    done
+    cluster_start
+    sees ROCR_VISIBLE_DEVICES=0,1 --gres=gpu:2
+}
+
+# Slurm passes over a line that lacks the Type of slurm.conf, so the devices are ours to supply.
 @test "an NVIDIA node counts in PCI order, and keeps its chunks when the minors change" {
     nvidia_node Gres=gpu:a100:4
-    rooted_gres AutoDetect=nvidia 'Name=gpu Type=a100 File=/dev/nvidia[0-3] ChunkSizes=1,2 ChunkOrder=2,1,0,3'
+    rooted_gres AutoDetect=nvidia 'Name=gpu File=/dev/nvidia[0-3] ChunkSizes=1,2 ChunkOrder=2,1,0,3'
     cluster_start
     logged n1 "GPU 2 is $CLUSTER/root/dev/nvidia0 at 0000:30:00.0"
     sees CUDA_VISIBLE_DEVICES=2 --gres=gpu:1
@@ -97,10 +117,10 @@ nvidia_node() {
     daemon_stops 'a node has one AutoDetect value' slurmd -D -N n1
 }
 
-@test "affinity to half a socket registers, and gres.conf's Flags win" {
-    nvidia_node Gres=gpu:4 ThreadsPerCore=2
+@test "affinity to half a socket registers" {
+    nvidia_node Gres=gpu:a100:4 ThreadsPerCore=2
     on_hwloc_machine 30 40 10 20
-    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] Flags=opencl_env ChunkSizes=2 ChunkOrder=0,3,1,2'
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-3] ChunkSizes=2 ChunkOrder=0,3,1,2'
     run -0 slurmd_lists n1
     if slurm_from 24.11; then
         has "$output" 'nvidia3 Cores=8-15 '
@@ -108,9 +128,9 @@ nvidia_node() {
         has "$output" 'nvidia3 Cores=12-15 '
     fi
     cluster_start
-    node_shows n1 'Gres=gpu:4(S:0-1)'
+    node_shows n1 'Gres=gpu:a100:4(S:0-1)'
     node_shows n1 'State=IDLE '
-    sees GPU_DEVICE_ORDINAL=0,3 --gres=gpu:2
+    sees CUDA_VISIBLE_DEVICES=0,3 --gres=gpu:2
 }
 
 @test "Cores with thread numbers give an error that names them" {
@@ -121,15 +141,17 @@ nvidia_node() {
 }
 
 @test "a MIG instance goes by its UUID, and a renamed profile is told with both names" {
-    nvidia_node Gres=gpu:3g.39gb:2
-    cluster_nodes n2 Gres=gpu:3g.40gb:2
+    local right=3g.40gb wrong=3g.39gb
+    slurm_from 23.02 || right=3g.39gb wrong=3g.40gb
+    nvidia_node Gres=gpu:$right:2
+    cluster_nodes n2 Gres=gpu:$wrong:2
     cluster_devices root/dev/nvidia-caps/nvidia-cap{282,283,318,319}
     fake_nvml mig
     mig_minors
     rooted_gres AutoDetect=nvml
     cluster_start
-    sees CUDA_VISIBLE_DEVICES=MIG-1,MIG-5 --gres=gpu:3g.39gb:2
-    grep 'Type=3g.40gb is left out.*nvidia_a100_3g.39gb' log/n2.log
+    sees CUDA_VISIBLE_DEVICES=MIG-10-1,MIG-10-5 --gres=gpu:$right:2
+    grep "Type=$wrong is left out.*nvidia_a100_$right" log/n2.log
 }
 
 @test "a node that comes back with fewer GPUs drains with the count as the reason" {
@@ -154,13 +176,29 @@ nvidia_node() {
     has "$(srun --gres=shard:1 env)" CUDA_VISIBLE_DEVICES=0
 }
 
-@test "with no GPU found gres.conf stands, and a malformed fake_gpus.conf stops slurmd" {
+@test "with no driver gres.conf stands, and a malformed fake_gpus.conf stops slurmd" {
     cluster_nodes n1 Gres=gpu:2
     cluster_gres AutoDetect=rsmi 'Name=gpu File=@1' 'Name=gpu File=@0'
-    mkdir root
-    GPU_CHUNK_ROOT=$CLUSTER/root run -0 slurmd_lists n1
-    has "$output" 'AutoDetect=rsmi found no GPU'
+    without_readers
+    run -0 slurmd_lists n1
     same "$(grep -oP 'Gres Name=.* File=\S*/\K\S*' <<<"$output" | paste -sd' ')" 'gpu1 gpu0'
     printf '# two\na100|16|0-7|/dev/null\n' >fake_gpus.conf
     daemon_stops 'fake_gpus.conf: line 2: it needs 5 to 7 fields, not 4' slurmd -N n1 -G
+}
+
+@test "Files for only some GPUs get no more than in plain Slurm, and the log says why" {
+    nvidia_node Gres=gpu:4
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-1]'
+    cluster_start
+    node_shows n1 'count reported lower than configured (2 < 4)'
+    logged n1 '2 of the 4 GPUs have no File, and Slurm lacks its plugin or library for AutoDetect=nvml'
+}
+
+@test "keys on a line that names none of the detected GPUs drain the node" {
+    nvidia_node Gres=gpu:a100:4
+    rooted_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[4-5] ChunkSizes=2'
+    cluster_devices root/dev/nvidia{4,5}
+    cluster_start
+    node_shows n1 "names none of the node's GPUs"
+    node_shows n1 DRAIN
 }

@@ -38,7 +38,7 @@ rccl_model() {
     same "$(detected '.pci[5:7]')" '63 43 03 26 e3 c3 83 a3'
     same "$(detected .numa)" '0 0 0 0 1 1 1 1'
     same "$(detected 'select(.index == 5) | [.file, .type, .gfx, .cus, .hive, .links]')" \
-        '["/dev/dri/renderD133","amd_instinct_mi210","gfx90a",104,"18091350218769748594",[0,0,0,0,1,-1,1,1]]'
+        '["/dev/dri/renderD133","0x740f","gfx90a",104,"18091350218769748594",[0,0,0,0,1,-1,1,1]]'
     same "$(suggested --root root)" ChunkSizes=1,2,4,8
 }
 
@@ -47,7 +47,7 @@ rccl_model() {
     same "$(detected 'select(.partition == 7) | "\(.index)/\(.pci[5:7])/\(.numa)"')" \
         '7/05/0 15/27/0 23/47/0 31/65/0 39/85/1 47/a7/1 55/c7/1'
     same "$(detected 'select(.index == 62) | [.file, .type, .gfx, .cus, .links[54:]]')" \
-        '["/dev/dri/renderD190","amd_instinct_mi300x","gfx942",38,[1,1,16,16,16,16,16,16,-1]]'
+        '["/dev/dri/renderD190","0x74a1","gfx942",38,[1,1,16,16,16,16,16,16,-1]]'
     same "$(suggested --root root)" ChunkSizes=1,63
     has "$(gpu-chunk suggest --root root)" 'renderD[128-183] ChunkSizes=1,2,4,8,56'
 }

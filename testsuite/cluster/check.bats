@@ -3,6 +3,7 @@
 # gpu-chunk check finds what the daemons would, before they restart.
 
 load helpers
+load machines
 
 # finds TEXT LINE...
 finds() {
@@ -67,7 +68,7 @@ ok: p[1-2]: no chunks"
     cluster_gres 'Name=gpu Type=a100 Count=4'
     printf "nvidia_a100|16|0-7|(null)|$CLUSTER/dev/gpu%s\n" 0 1 2 >fake_gpus.conf
     run -1 gpu-chunk check
-    has "$output" '3 GPUs are found where slurm.conf gives it 4'
+    has "$output" 'count reported lower than configured (3 < 4)'
 }
 
 @test "it finds a half-done install, which without keys is only a warning" {
@@ -86,4 +87,69 @@ ok: p[1-2]: no chunks"
     cluster_set "PluginDir=$GC_PLUGINS:$GC_SLURM_PLUGINDIR" SchedulerType=sched/builtin
     run -1 gpu-chunk check
     has "$output" 'set SchedulerType=sched/backfill'
+}
+
+@test "of a node that detects its GPUs elsewhere, it says what follows and what it cannot know" {
+    cluster_add 'NodeName=far Gres=gpu:a100:8 CPUs=16'
+    finds 'far: would drain: gres/gpu:a100: ChunkOrder value (0,2,1,3) has 4 entries but 8 devices' \
+        AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-7] ChunkSizes=2 ChunkOrder=0,2,1,3'
+    cluster_gres AutoDetect=nvml "Name=gpu Type=nvidia_a100-sxm4-80gb File=/dev/nvidia[0-7] $PERMUTED"
+    run -0 gpu-chunk check
+    has "$output" 'unknown: far: GresChunks=gpu:a100:sizes=1/2/4/8;order=0/4/2/6/1/5/3/7 if all is as'
+    has "$output" 'run check there'
+    cluster_gres AutoDetect=nvml
+    run -0 gpu-chunk check
+    has "$output" 'unknown: far: no chunks'
+    lacks "$output" 'ok: far'
+    sed -i s/gpu:a100:8/gpu:a100:4,gpu:t4:2/ slurm.conf
+    cluster_gres AutoDetect=nvml 'Name=gpu File=/dev/nvidia[0-5] ChunkSizes=4'
+    run -0 gpu-chunk check
+    has "$output" 'unknown: far: the chunks depend on the Type of each file'
+}
+
+@test "on a machine with no gres.conf, as a configless login node, it faults no node" {
+    cluster_add 'NodeName=far[1-2] Gres=gpu:8 CPUs=16'
+    run -0 gpu-chunk check
+    has "$output" 'unknown: far[1-2]: this machine has no gres.conf'
+}
+
+@test "it judges a Type in another case as the controller does" {
+    local node status
+    cluster_nodes 'n[1-4]' Gres=gpu:a100:4
+    nvidia_four
+    cluster_devices root/dev/nvidia{0..3}
+    without_readers
+    cluster_gres "NodeName=n1 Name=gpu Type=A100 File=@[0-3] ChunkSizes=2" \
+        "NodeName=n2 Name=gpu Type=A100 File=@[0-3]" \
+        "NodeName=n3 Name=gpu Type=A100 File=$CLUSTER/root/dev/nvidia[0-3] AutoDetect=nvml ChunkSizes=2" \
+        "NodeName=n4 Name=gpu Type=a100 File=@[0-3] ChunkSizes=2"
+    GPU_CHUNK_ROOT=$CLUSTER/root cluster_start
+    for node in n{1..4}; do
+        status=0
+        gpu-chunk check -N "$node" --root root || status=$?
+        same "$node $status" "$node $(scontrol show node "$node" | grep -c DRAIN)"
+    done
+    if slurm_from 24.11; then
+        node_shows n1 DRAIN
+    fi
+    node_shows n4 'State=IDLE '
+}
+
+@test "it finds a gres.conf from before the GPUs were partitioned" {
+    local node
+    for node in {0..7}; do
+        kfd_gpu $((node + 1)) $((128 + node)) $((0x200 + node % 4)) domain $((node / 4))
+    done
+    without_readers
+    cluster_nodes n1 Gres=gpu:2
+    cluster_gres AutoDetect=rsmi 'Name=gpu File=/dev/dri/renderD[128,132] ChunkSizes=1,2'
+    run -1 gpu-chunk check -N n1 --root root
+    has "$output" 'fault: n1: its 2 GPUs are split into 8 partitions'
+    sed -i s/gpu:2/gpu:8/ slurm.conf
+    run -1 gpu-chunk check -N n1 --root root
+    has "$output" 'count reported lower than configured (2 < 8)'
+    sed -i s/gpu:8/gpu:4/ slurm.conf
+    cluster_gres AutoDetect=rsmi 'Name=gpu File=/dev/dri/renderD[128-131] ChunkSizes=1,2'
+    run -0 gpu-chunk check -N n1 --root root
+    has "$output" "warning: n1: no job gets 4 of the driver's 8 GPUs"
 }

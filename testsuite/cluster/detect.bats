@@ -38,12 +38,12 @@ four_dies() {
 ' Type=amd_instinct_mi250x File=/dev/dri/renderD[130,128,200,131] ChunkSizes=1,2,4 ChunkOrder=0,2,1,3'
 }
 
-@test "the revision picks the product name, and a chip that libdrm lacks still gets a Type" {
-    kfd_gpu 1 128 0x100 device_id $((0x6860))
-    kfd_gpu 2 129 0x200 device_id 1 gfx_target_version 120001 simd_per_cu 2
-    mkdir -p root/sys/bus/pci/devices/0000:01:00.0
-    echo 0x03 >root/sys/bus/pci/devices/0000:01:00.0/revision
-    same "$(detected '[.type, .cus_per_wgp]')" '["amd_radeon_pro_v340",1] ["amd_gfx1201_0001",2]'
+@test "a card has the name that sysfs gives, or else its device id" {
+    kfd_gpu 1 128 0x100
+    kfd_gpu 2 129 0x200 device_id $((0x744c)) gfx_target_version 120001 simd_per_cu 2
+    product_name 0000:01:00.0 'AMD Instinct MI300X OAM'
+    product_name 0000:02:00.0 ''
+    same "$(detected '[.type, .cus_per_wgp]')" '["amd_instinct_mi300x_oam",1] ["0x744c",2]'
 }
 
 @test "partitions are grouped by package, and no chunk cuts one" {
@@ -113,16 +113,26 @@ four_dies() {
     has "$(gpu-chunk detect --root root 2>&1)" 'does not start (NVML error 18)'
 }
 
-@test "MIG instances replace their GPU" {
+@test "a GPU that does not answer NVML is left out with a warning" {
+    nvidia_four
+    fake_nvml lost
+    same "$(detected .uuid)" 'GPU-10 GPU-30 GPU-40'
+    has "$(gpu-chunk detect --root root 2>&1)" '/dev/nvidia3 is left out: it does not answer NVML'
+}
+
+@test "MIG instances replace their GPU, named and placed as by this release's gpu/nvml" {
+    local profile=3g.40gb order='GPU-30 GPU-40 MIG-10-1 MIG-10-5'
+    slurm_from 23.02 || profile=3g.39gb order='MIG-10-1 MIG-10-5 GPU-30 GPU-40'
+    slurm_from 24.11 && order="GPU-20 $order"
     nvidia_four
     fake_nvml mig
     run -1 gpu-chunk detect --root root
     has "$output" 'MIG is on: cannot read root/proc/driver/nvidia-caps/mig-minors'
     mig_minors
-    same "$(detected .uuid)" 'MIG-1 MIG-5 GPU-30 GPU-40'
+    same "$(detected .uuid)" "$order"
     run -0 gpu-chunk suggest --root root
-    has "$output" '0000:20:00.0 is left out: MIG is on, and it has no instances'
-    has "$output" 'Type=nvidia_a100_3g.39gb MultipleFiles=/dev/nvidia2,'\
+    slurm_from 24.11 || has "$output" '0000:20:00.0 is left out: MIG is on, and it has no instances'
+    has "$output" "Type=nvidia_a100_$profile MultipleFiles=/dev/nvidia2,"\
 '/dev/nvidia-caps/nvidia-cap318,/dev/nvidia-caps/nvidia-cap319 ChunkSizes=1,2'
 }
 

@@ -3,10 +3,50 @@
 # Made-up and captured GPU machines, under root/ in the current directory.
 
 FIXTURES=${GC_SHARED:-$BATS_TEST_DIRNAME/../../../shared}/fixtures
+SLURM_OWN_PLUGINS=$GC_SLURM_PLUGINDIR
 KFD=root/sys/class/kfd/kfd/topology/nodes
 
 needs_captures() {
     [[ -d $FIXTURES ]] || skip "needs the captures in $FIXTURES"
+}
+
+seed_draws() {
+    SEED=$(($1 * 7919))
+}
+
+# draw VARIABLE CHOICE...: the same seed gives the same choices in every bash.
+draw() {
+    SEED=$(((SEED * 1103515245 + 12345) % 2147483648))
+    printf -v "$1" %s "${@:2+(SEED>>16)%($#-1):1}"
+}
+
+# shuffle ARRAY COUNT: the numbers below COUNT.
+shuffle() {
+    local -n numbers=$1
+    local i j places=()
+    for ((i = 0; i < $2; i++)); do
+        places+=("$i")
+        draw j "${places[@]}"
+        numbers[i]=${numbers[j]:-}
+        numbers[j]=$i
+    done
+}
+
+# Slurm's plugins, less its readers of GPUs, whichever of those are installed.
+without_readers() {
+    if [[ $GC_SLURM_PLUGINDIR == "$SLURM_OWN_PLUGINS" ]]; then
+        GC_SLURM_PLUGINDIR=$CLUSTER/slurm-plugins
+        mkdir "$GC_SLURM_PLUGINDIR"
+        ln -s "$SLURM_OWN_PLUGINS"/*.so "$GC_SLURM_PLUGINDIR"
+        cluster_set "PluginDir=$GC_PLUGINS:$GC_SLURM_PLUGINDIR"
+    fi
+    rm -f "$GC_SLURM_PLUGINDIR"/gpu_{nvml,nvidia,rsmi}.so
+}
+
+# product_name ADDRESS NAME
+product_name() {
+    mkdir -p "root/sys/bus/pci/devices/$1"
+    echo "$2" >"root/sys/bus/pci/devices/$1/product_name"
 }
 
 # kfd_capture NAME
@@ -28,6 +68,9 @@ kfd_gpu() {
     kfd_write "$1" cpu_cores_count 0 simd_count 440 simd_per_cu 4 gfx_target_version 90010 \
         device_id $((0x7408)) drm_render_minor "$2" location_id $(($3)) some_new_key 7 "${@:4}"
     kfd_write "$1/io_links/0" type 2 node_from "$1" node_to 0 weight 20
+    product_name "$(awk '$1 == "domain" { domain = $2 } $1 == "location_id" { at = $2 }
+        END { printf "%04x:%02x:%02x.0", domain, at / 256, at % 256 / 8 }' "$KFD/$1/properties")" \
+        'AMD Instinct MI250X'
 }
 
 # kfd_xgmi NODE NODE WEIGHT BANDWIDTH
@@ -43,7 +86,7 @@ nvidia_gpu() {
         "Device Minor: "$'\t'" $2" "${@:3}" >"root/proc/driver/nvidia/gpus/$1/information"
 }
 
-# nvidia_four [MINOR...]: the GPUs that fake_nvml.c knows. By default their minors are 2, 3, 0, 1.
+# nvidia_four [MINOR...]: the GPUs that fake_nvml knows. By default their minors are 2, 3, 0, 1.
 nvidia_four() {
     local bus=0 minor minors=("$@")
     (($#)) || minors=(2 3 0 1)
@@ -53,9 +96,28 @@ nvidia_four() {
     done
 }
 
-# fake_nvml MACHINE: one of those in fake_nvml.c.
+# fake_nvml KIND: an NVML for nvidia_four, whose GPUs are
+#   bridged  joined by four NVLinks, 0 to 2 and 1 to 3
+#   switch   each joined by six NVLinks to switches
+#   mig      GPU 0 has two instances with an empty slot between them; GPU 1 has MIG on and none
+#   denied   as bridged, but we may not ask about GPU 1
+#   lost     as bridged, but GPU 1 does not answer
+#   broken   the library does not start
 fake_nvml() {
-    export FAKE_NVML=$1 LD_LIBRARY_PATH=$GC_BUILD/shims/nvml
+    local i state links instances
+    export FAKE_NVML=$PWD/fake-nvml LD_LIBRARY_PATH=$GC_BUILD/shims/nvml
+    for i in 0 1 2 3; do
+        state=ok links="$((i ^ 2)) 4" instances=0
+        case $1:$i in
+        broken:*) echo broken ;;
+        switch:*) links='-1 6' ;;
+        mig:0) state=mig links='0 0' instances=105 ;;
+        mig:1) state=mig links='0 0' ;;
+        mig:*) links='0 0' ;;
+        denied:1 | lost:1) state=$1 ;;
+        esac
+        echo "$((i + 1))0 $((i ^ 2)) $state ffff $links $instances NVIDIA A100-SXM4-80GB"
+    done >"$FAKE_NVML"
 }
 
 mig_minors() {

@@ -136,5 +136,5 @@ exports_of() {
     same "$(exports_of job_submit_gpu_chunk.so)" \
         'fini init job_modify job_submit plugin_name plugin_type plugin_version'
     same "$(exports_of libgpu_chunk_keys.so)" \
-        'fopen gpu_chunk_keys_follow gpu_chunk_keys_show gres_g_node_config_load gres_init gres_node_config_pack gres_node_config_unpack gres_node_config_validate'
+        'fopen gpu_chunk_keys_follow gpu_chunk_keys_show gres_g_node_config_load gres_init gres_node_config_pack gres_node_config_unpack gres_node_config_validate slurm_send_rc_msg'
 }

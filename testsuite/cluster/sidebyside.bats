@@ -7,24 +7,6 @@ load machines
 
 export HWLOC_SYNTHETIC='package:2 core:8 pu:1'
 
-# draw VARIABLE CHOICE...: the same SEED gives the same choices in every bash.
-draw() {
-    SEED=$(((SEED * 1103515245 + 12345) % 2147483648))
-    printf -v "$1" %s "${@:2+(SEED>>16)%($#-1):1}"
-}
-
-# shuffle ARRAY COUNT: the numbers below COUNT.
-shuffle() {
-    local -n numbers=$1
-    local i j places=()
-    for ((i = 0; i < $2; i++)); do
-        places+=("$i")
-        draw j "${places[@]}"
-        numbers[i]=${numbers[j]:-}
-        numbers[j]=$i
-    done
-}
-
 # links_row RANK COUNT: sets ROW.
 links_row() {
     local i
@@ -54,7 +36,7 @@ configure_gpu() {
 generate() {
     local i count typed linked flags name type cores file key tail minors ranks faults=("${@:2}")
     local -A counts=()
-    SEED=$(($1 * 7919))
+    seed_draws "$1"
     draw count 2 3 4 6 12
     draw typed yes yes ''
     draw linked yes yes ''

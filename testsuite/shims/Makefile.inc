@@ -10,6 +10,9 @@ check_PROGRAMS += shims/deny_read.so shims/nvml/libnvidia-ml.so.1
 shims_deny_read_so_SOURCES = %D%/deny_read.c
 shims_deny_read_so_LDFLAGS = -shared
 shims_deny_read_so_LDADD = $(LAZY_LIBS)
-shims_nvml_libnvidia_ml_so_1_SOURCES = %D%/fake_nvml.c
+shims_nvml_libnvidia_ml_so_1_SOURCES = %D%/fake_nvml.c %D%/nvml/nvml.h
 shims_nvml_libnvidia_ml_so_1_LDFLAGS = -shared
-shims_nvml_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) -Wno-missing-prototypes
+
+check_PROGRAMS += shims/fake_amdgpu.so
+shims_fake_amdgpu_so_SOURCES = %D%/fake_amdgpu.c
+shims_fake_amdgpu_so_LDFLAGS = -shared

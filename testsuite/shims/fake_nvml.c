@@ -1,156 +1,284 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A libnvidia-ml.so.1 for four GPUs at the buses 10, 20, 30 and 40, of which 0 and 3 share a PCIe
- * switch, as do 1 and 2. FAKE_NVML says what else they are:
+ * A libnvidia-ml.so.1 for the machine in the file that FAKE_NVML names. That has the one word
+ * "broken", for a library that does not start, or a line for each GPU in PCI order:
  *
- *   bridged  four NVLinks join 0 to 2, and 1 to 3
- *   switch   each has six NVLinks to switches
- *   mig      GPU 0 has two instances with an empty slot between them; GPU 1 has MIG on and none
- *   denied   as bridged, but we may not ask about GPU 1
- *   broken   the library does not start
+ *     BUS MINOR STATE CPU_MASK PEER LINKS INSTANCES NAME
+ *
+ * STATE is ok, lost, denied or mig. PEER is the index of the GPU to which its NVLinks lead, or -1
+ * for switches. INSTANCES has a digit for each MIG slot: the instance's id, or 0 if it is empty.
+ * GPUs whose indexes add up to 3 share a PCIe switch. Clocks that are set go to FAKE_NVML.clocks.
  */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvml/nvml.h"
+
 enum {
-    SUCCESS = 0,
-    INVALID_ARGUMENT = 2,
-    NOT_SUPPORTED = 3,
-    NO_PERMISSION = 4,
-    NOT_FOUND = 6,
-    VERSION_MISMATCH = 18,
+    MAX_CARDS = 16,
+    MAX_SLOTS = 7,
 };
 
-struct pci_info {
-    char legacy_bus_id[16];
-    unsigned domain, bus, device, device_id, subsystem_id;
-    char bus_id[32];
+struct fake_device {
+    struct card *card;
+    unsigned instance; /* 0 for the whole GPU */
 };
 
-struct device {
-    unsigned index, instance;
-};
+static struct card {
+    unsigned bus, minor, links;
+    unsigned long cpus;
+    long peer;
+    char state[8], instances[MAX_SLOTS + 1], name[NVML_DEVICE_NAME_BUFFER_SIZE];
+    struct fake_device whole, slot[MAX_SLOTS];
+} cards[MAX_CARDS];
 
-static struct device cards[] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}};
-static struct device instances[] = {{0, 1}, {0, 0}, {0, 5}};
+static unsigned card_count;
+static bool started;
 
-static bool is(const char *machine)
+static bool is(nvmlDevice_t device, const char *state)
 {
-    const char *chosen = getenv("FAKE_NVML");
-
-    return chosen && !strcmp(chosen, machine);
+    return !strcmp(device->card->state, state);
 }
 
-static int give(unsigned *answer, unsigned value)
+static nvmlReturn_t give(unsigned *answer, unsigned value)
 {
     *answer = value;
-    return SUCCESS;
+    return NVML_SUCCESS;
 }
 
-int nvmlInit_v2(void)
+static void read_card(struct card *card, char *line)
 {
-    return is("broken") ? VERSION_MISMATCH : SUCCESS;
+    card->bus = (unsigned)strtoul(strsep(&line, " "), NULL, 16);
+    card->minor = (unsigned)strtoul(strsep(&line, " "), NULL, 10);
+    snprintf(card->state, sizeof(card->state), "%s", strsep(&line, " "));
+    card->cpus = strtoul(strsep(&line, " "), NULL, 16);
+    card->peer = strtol(strsep(&line, " "), NULL, 10);
+    card->links = (unsigned)strtoul(strsep(&line, " "), NULL, 10);
+    snprintf(card->instances, sizeof(card->instances), "%s", strsep(&line, " "));
+    snprintf(card->name, sizeof(card->name), "%s", strsep(&line, "\n"));
+    card->whole = (struct fake_device){card, 0};
+    for (unsigned slot = 0; card->instances[slot]; slot++)
+        card->slot[slot] = (struct fake_device){card, (unsigned)(card->instances[slot] - '0')};
 }
 
-int nvmlShutdown(void)
+/* slurmstepd gets no environment from slurmd, so on-machine also puts the file here. */
+static const char *machine_path(void)
 {
-    return SUCCESS;
+    const char *path = getenv("FAKE_NVML");
+
+    return path ? path : "/dev/fake-nvml";
 }
 
-int nvmlDeviceGetCount_v2(unsigned *count)
+const char *nvmlErrorString(nvmlReturn_t status)
 {
-    return give(count, 4);
+    return status == NVML_ERROR_GPU_IS_LOST ? "GPU is lost" : "an error of the fake NVML";
 }
 
-int nvmlDeviceGetHandleByIndex_v2(unsigned index, struct device **device)
+nvmlReturn_t nvmlInit(void)
 {
-    *device = &cards[index];
-    return is("denied") && index == 1 ? NO_PERMISSION : SUCCESS;
+    FILE *machine = fopen(machine_path(), "r");
+    char line[256];
+
+    started = machine != NULL;
+    for (card_count = 0; started && card_count < MAX_CARDS && fgets(line, sizeof(line), machine);) {
+        started = strcmp(line, "broken\n") != 0;
+        if (started)
+            read_card(&cards[card_count++], line);
+    }
+    if (machine)
+        fclose(machine);
+    return started ? NVML_SUCCESS : NVML_ERROR_LIB_RM_VERSION_MISMATCH;
 }
 
-int nvmlDeviceGetPciInfo_v3(const struct device *device, struct pci_info *info)
+nvmlReturn_t nvmlShutdown(void)
 {
-    *info = (struct pci_info){.bus = 0x10 * (device->index + 1)};
-    snprintf(info->bus_id, sizeof(info->bus_id), "00000000:%02X:00.0", info->bus);
-    return SUCCESS;
+    return NVML_SUCCESS;
 }
 
-int nvmlDeviceGetMinorNumber(const struct device *device, unsigned *minor)
+nvmlReturn_t nvmlSystemGetDriverVersion(char *version, unsigned size)
 {
-    return give(minor, device->index ^ 2);
+    snprintf(version, size, "550.54");
+    return NVML_SUCCESS;
 }
 
-int nvmlDeviceGetUUID(const struct device *device, char *uuid, unsigned size)
+nvmlReturn_t nvmlSystemGetNVMLVersion(char *version, unsigned size)
+{
+    return nvmlSystemGetDriverVersion(version, size);
+}
+
+nvmlReturn_t nvmlDeviceGetCount(unsigned *count)
+{
+    return started ? give(count, card_count) : NVML_ERROR_UNINITIALIZED;
+}
+
+nvmlReturn_t nvmlDeviceGetHandleByIndex(unsigned index, nvmlDevice_t *device)
+{
+    if (index >= card_count)
+        return NVML_ERROR_INVALID_ARGUMENT;
+    *device = &cards[index].whole;
+    if (is(*device, "lost"))
+        return NVML_ERROR_GPU_IS_LOST;
+    return is(*device, "denied") ? NVML_ERROR_NO_PERMISSION : NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetPciInfo(nvmlDevice_t device, nvmlPciInfo_t *info)
+{
+    *info = (nvmlPciInfo_t){.bus = device->card->bus};
+    snprintf(info->busId, sizeof(info->busId), "00000000:%02X:00.0", info->bus);
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetMinorNumber(nvmlDevice_t device, unsigned *minor)
+{
+    return give(minor, device->card->minor);
+}
+
+nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned size)
 {
     if (device->instance)
-        snprintf(uuid, size, "MIG-%u", device->instance);
+        snprintf(uuid, size, "MIG-%x-%u", device->card->bus, device->instance);
     else
-        snprintf(uuid, size, "GPU-%x", 0x10 * (device->index + 1));
-    return SUCCESS;
+        snprintf(uuid, size, "GPU-%x", device->card->bus);
+    return NVML_SUCCESS;
 }
 
-int nvmlDeviceGetName(const struct device *device, char *name, unsigned size)
+nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned size)
 {
-    snprintf(name, size, "NVIDIA A100-SXM4-80GB%s", device->instance ? " MIG 3g.39gb" : "");
-    return SUCCESS;
+    snprintf(name, size, "%s%s", device->card->name, device->instance ? " MIG 3g.40gb" : "");
+    return NVML_SUCCESS;
 }
 
-int nvmlDeviceGetNvLinkState(const struct device *device, unsigned link, unsigned *active)
+nvmlReturn_t nvmlDeviceGetCpuAffinity(nvmlDevice_t device, unsigned words, unsigned long *cpus)
 {
-    (void)device;
-    if (is("mig"))
-        return NOT_SUPPORTED;
-    return link < 12 ? give(active, link < (is("switch") ? 6 : 4)) : INVALID_ARGUMENT;
+    memset(cpus, 0, words * sizeof(*cpus));
+    *cpus = device->card->cpus;
+    return NVML_SUCCESS;
 }
 
-int nvmlDeviceGetNvLinkRemoteDeviceType(const struct device *device, unsigned link, unsigned *type)
+nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link, nvmlEnableState_t *state)
 {
-    (void)device;
+    if (!device->card->links)
+        return NVML_ERROR_NOT_SUPPORTED;
+    *state = link < device->card->links ? NVML_FEATURE_ENABLED : NVML_FEATURE_DISABLED;
+    return link < 12 ? NVML_SUCCESS : NVML_ERROR_INVALID_ARGUMENT;
+}
+
+nvmlReturn_t nvmlDeviceGetNvLinkRemoteDeviceType(nvmlDevice_t device, unsigned link, unsigned *type)
+{
     (void)link;
-    return give(type, is("switch") ? 2 : 0);
+    return give(type, device->card->peer < 0 ? 2 : 0);
 }
 
-int nvmlDeviceGetNvLinkRemotePciInfo_v2(const struct device *device, unsigned link,
-                                        struct pci_info *info)
+nvmlReturn_t nvmlDeviceGetNvLinkRemotePciInfo(nvmlDevice_t device, unsigned link,
+                                              nvmlPciInfo_t *info)
 {
     (void)link;
-    return is("switch") ? NOT_SUPPORTED : nvmlDeviceGetPciInfo_v3(&cards[device->index ^ 2], info);
+    if (device->card->peer < 0 || device->card->peer >= card_count)
+        return NVML_ERROR_NOT_SUPPORTED;
+    return nvmlDeviceGetPciInfo(&cards[device->card->peer].whole, info);
 }
 
-int nvmlDeviceGetTopologyCommonAncestor(const struct device *a, const struct device *b,
-                                        unsigned *level)
+nvmlReturn_t nvmlDeviceGetTopologyCommonAncestor(nvmlDevice_t a, nvmlDevice_t b, unsigned *level)
 {
-    return give(level, a->index + b->index == 3 ? 10 : 50);
+    return give(level, (a->card - cards) + (b->card - cards) == 3 ? 10 : 50);
 }
 
-int nvmlDeviceGetMigMode(const struct device *device, unsigned *current, unsigned *pending)
+nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsigned *pending)
 {
-    *pending = 0;
-    return give(current, is("mig") && device->index < 2);
+    *pending = is(device, "mig");
+    return give(current, *pending);
 }
 
-int nvmlDeviceGetMaxMigDeviceCount(const struct device *device, unsigned *count)
+nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t device, unsigned *count)
+{
+    return give(count, (unsigned)strlen(device->card->instances));
+}
+
+nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t device, unsigned slot,
+                                                 nvmlDevice_t *instance)
+{
+    if (slot >= strlen(device->card->instances) || !device->card->slot[slot].instance)
+        return NVML_ERROR_NOT_FOUND;
+    *instance = &device->card->slot[slot];
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetAttributes(nvmlDevice_t device, nvmlDeviceAttributes_t *attributes)
 {
     (void)device;
-    return give(count, 3);
+    *attributes = (nvmlDeviceAttributes_t){
+        .gpuInstanceSliceCount = 3, .computeInstanceSliceCount = 3, .memorySizeMB = 40192};
+    return NVML_SUCCESS;
 }
 
-int nvmlDeviceGetMigDeviceHandleByIndex(const struct device *device, unsigned slot,
-                                        struct device **instance)
-{
-    *instance = &instances[slot];
-    return !device->index && instances[slot].instance ? SUCCESS : NOT_FOUND;
-}
-
-int nvmlDeviceGetGpuInstanceId(const struct device *device, unsigned *id)
+nvmlReturn_t nvmlDeviceGetGpuInstanceId(nvmlDevice_t device, unsigned *id)
 {
     return give(id, device->instance);
 }
 
-int nvmlDeviceGetComputeInstanceId(const struct device *device, unsigned *id)
+nvmlReturn_t nvmlDeviceGetComputeInstanceId(nvmlDevice_t device, unsigned *id)
 {
     (void)device;
     return give(id, 0);
+}
+
+nvmlReturn_t nvmlDeviceGetSupportedMemoryClocks(nvmlDevice_t device, unsigned *count,
+                                                unsigned *clocks)
+{
+    (void)device;
+    clocks[0] = 1400;
+    clocks[1] = 700;
+    return give(count, 2);
+}
+
+nvmlReturn_t nvmlDeviceGetSupportedGraphicsClocks(nvmlDevice_t device, unsigned memory,
+                                                  unsigned *count, unsigned *clocks)
+{
+    (void)memory;
+    return nvmlDeviceGetSupportedMemoryClocks(device, count, clocks);
+}
+
+nvmlReturn_t nvmlDeviceGetApplicationsClock(nvmlDevice_t device, nvmlClockType_t type,
+                                            unsigned *clock)
+{
+    (void)device;
+    (void)type;
+    return give(clock, 1400);
+}
+
+nvmlReturn_t nvmlDeviceSetApplicationsClocks(nvmlDevice_t device, unsigned memory,
+                                             unsigned graphics)
+{
+    char path[4096];
+    FILE *log;
+
+    snprintf(path, sizeof(path), "%s.clocks", machine_path());
+    log = fopen(path, "a");
+    if (!log)
+        return NVML_ERROR_NO_PERMISSION;
+    fprintf(log, "nvidia%u %u %u\n", device->card->minor, memory, graphics);
+    fclose(log);
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceResetApplicationsClocks(nvmlDevice_t device)
+{
+    (void)device;
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned *count,
+                                                  nvmlProcessInfo_t *processes)
+{
+    (void)device;
+    (void)processes;
+    return give(count, 0);
+}
+
+nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses(nvmlDevice_t device, unsigned *count,
+                                                   nvmlProcessInfo_t *processes)
+{
+    return nvmlDeviceGetComputeRunningProcesses(device, count, processes);
 }

@@ -76,12 +76,12 @@ START_TEST(real_gpus_keep_their_order_and_get_links_for_the_final_list)
 }
 END_TEST
 
-START_TEST(real_gpus_of_the_wrong_type_keep_their_order_too)
+START_TEST(gpus_of_the_wrong_type_stand_as_written_and_sort_by_file)
 {
     const char *list =
-        MERGE(GC_SOURCE_MACHINE, THREE, {.type = "b", .file = "g2"}, {.type = "b", .file = "g10"});
+        MERGE(GC_SOURCE_MACHINE, THREE, {.type = "b", .file = "g10"}, {.type = "b", .file = "g2"});
 
-    ck_assert_str_eq(list, "b:g10:: b:g2::");
+    ck_assert_str_eq(list, "b:g2:: b:g10::");
 }
 END_TEST
 
@@ -95,9 +95,9 @@ START_TEST(cores_must_agree_as_detected_or_as_widened)
 }
 END_TEST
 
-START_TEST(links_must_agree_unless_the_line_is_chunked)
+START_TEST(links_must_agree)
 {
-    const char *list = MERGE(GC_SOURCE_FAKE, THREE, {.file = "g2", .links = "-1", .chunked = true},
+    const char *list = MERGE(GC_SOURCE_FAKE, THREE, {.file = "g2", .links = "0,-1,1"},
                              {.file = "g9", .links = "-1"});
 
     ck_assert_str_eq(list, ":g2:32-63:0,-1,1");
@@ -158,9 +158,9 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_type_inside_another_gets_its_own_devices);
     tcase_add_test(tests, what_is_left_out_is_told_with_both_names);
     tcase_add_test(tests, real_gpus_keep_their_order_and_get_links_for_the_final_list);
-    tcase_add_test(tests, real_gpus_of_the_wrong_type_keep_their_order_too);
+    tcase_add_test(tests, gpus_of_the_wrong_type_stand_as_written_and_sort_by_file);
     tcase_add_loop_test(tests, cores_must_agree_as_detected_or_as_widened, 0, 4);
-    tcase_add_test(tests, links_must_agree_unless_the_line_is_chunked);
+    tcase_add_test(tests, links_must_agree);
     tcase_add_test(tests, too_many_records_are_refused);
     tcase_add_loop_test(tests, a_warning_needs_a_better_order, 0, UNIT_COUNT(judged));
 }

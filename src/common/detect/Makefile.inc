@@ -1,7 +1,7 @@
 noinst_LIBRARIES += libdetect.a
 libdetect_a_SOURCES = \
 	%D%/affinity.c \
-	%D%/amdname.c \
+	%D%/amdcard.c \
 	%D%/backends.h \
 	%D%/cores.c %D%/cores.h \
 	%D%/detect.c %D%/detect.h \
@@ -9,9 +9,12 @@ libdetect_a_SOURCES = \
 	%D%/gpus.c %D%/gpus.h \
 	%D%/kfd.c \
 	%D%/links.c %D%/links.h \
+	%D%/lookup.c %D%/lookup.h \
 	%D%/merge.c %D%/merge.h \
 	%D%/nvidia.c \
 	%D%/nvml.c %D%/nvml.h \
+	%D%/reader.c %D%/reader.h \
+	%D%/rsmi.c \
 	%D%/text.c %D%/text.h \
 	%D%/topo.c \
 	%D%/topo_affinity.c %D%/topo_affinity.h \
@@ -21,4 +24,4 @@ libdetect_a_SOURCES = \
 	src/common/wiring/search.c src/common/wiring/search.h \
 	src/common/wiring/suggest.c src/common/wiring/suggest.h \
 	src/common/wiring/wiring.c src/common/wiring/wiring.h
-DETECT_LIBS = libdetect.a libcommon.a $(HWLOC_LIBS) -ldl
+DETECT_LIBS = libdetect.a libcommon.a $(HWLOC_LIBS) $(DRM_LIBS) -ldl

@@ -6,6 +6,7 @@
 
 #include "common/detect/backends.h"
 #include "common/detect/cores.h"
+#include "common/detect/detect.h"
 #include "common/detect/text.h"
 
 /* What "lstopo --whole-io" saved on the machine that a root stands for. */
@@ -47,6 +48,27 @@ static hwloc_topology_t load(const char *root, struct gc_notes *notes)
                  saved ? path : "the machine's topology");
     hwloc_topology_destroy(topology);
     return NULL;
+}
+
+bool gc_detect_cpu_order(struct gc_cpu_order *order, const char *root)
+{
+    struct gc_notes unused = {0};
+    hwloc_topology_t topology = load(root ? root : "", &unused);
+    hwloc_obj_t cpu = NULL;
+
+    gc_notes_clear(&unused);
+    if (!topology)
+        return false;
+    order->count = 0;
+    order->threads = 1;
+    while ((cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu)) &&
+           order->count < GC_MAX_CPUS) {
+        order->cpu[order->count++] = (uint16_t)cpu->os_index;
+        if (cpu->parent->type == HWLOC_OBJ_CORE && cpu->parent->arity > order->threads)
+            order->threads = cpu->parent->arity;
+    }
+    hwloc_topology_destroy(topology);
+    return order->count > 0;
 }
 
 static int place_by_hwloc(struct gc_gpu *gpu, hwloc_topology_t topology, hwloc_obj_t device,
@@ -100,6 +122,23 @@ static enum gc_nearness shared_bridge(hwloc_obj_t a, hwloc_obj_t b)
     if (depth <= 1)
         return depth ? GC_NEAR_HOST_BRIDGE : GC_NEAR_NOTHING;
     return depth - 1 <= DEPTH_OF_OUTER_SWITCH ? GC_NEAR_OUTER_SWITCH : GC_NEAR_INNER_SWITCH;
+}
+
+int gc_affinity_widen_to_numa(struct gc_gpus *gpus, const char *root, struct gc_error *err)
+{
+    int rc = 0;
+
+    for (struct gc_gpu *gpu = gpus->gpu; gpu < gpus->gpu + gpus->count && !rc; gpu++) {
+        char path[PATH_MAX], *cpus;
+        struct gc_error unused;
+
+        gc_text_path(path, "%s/sys/devices/system/node/node%d/cpulist", root, gpu->numa);
+        cpus = gc_text_read(path, GC_MAX_DRIVER_FILE, &unused);
+        if (cpus && gc_cores_extent(gc_text_trim(cpus)) > 0)
+            rc = gc_gpu_copy(&gpu->cpus, gc_text_trim(cpus), err);
+        free(cpus);
+    }
+    return rc;
 }
 
 int gc_affinity_read(struct gc_gpus *gpus, const char *root, struct gc_error *err)

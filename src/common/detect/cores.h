@@ -14,7 +14,7 @@ enum {
 /* A node's CPUs as Slurm has them. */
 struct gc_shape {
     unsigned sockets, cores_per_socket;
-    bool whole_sockets; /* the controller takes only Cores that cover whole sockets */
+    bool whole_sockets; /* detected Cores are to be widened to cover whole sockets */
 };
 
 /* One more than the highest number in the list, or -1 if it is not a list. */

@@ -56,25 +56,36 @@ static int make_prefix(char prefix[static PATH_MAX], const char *root, struct gc
     return 0;
 }
 
-static int read_machine(struct gc_gpus *gpus, enum gc_vendor vendor, const char *prefix,
+static int read_drivers(struct gc_gpus *gpus, const struct gc_reading *reading, const char *prefix,
                         struct gc_error *err)
 {
+    enum gc_vendor only =
+        reading->one_vendor ? gc_reader_vendor(reading->reader) : GC_VENDOR_UNKNOWN;
+
     gpus->source = GC_SOURCE_MACHINE;
-    if (vendor != GC_VENDOR_AMD && gc_nvidia_read(gpus, prefix, err))
+    if (only != GC_VENDOR_AMD && gc_nvidia_read(gpus, prefix, reading, err))
         return -1;
-    if (vendor != GC_VENDOR_NVIDIA && gc_kfd_read(gpus, prefix, err))
+    if (only != GC_VENDOR_NVIDIA && gc_kfd_read(gpus, prefix, err))
         return -1;
-    return gpus->count ? gc_affinity_read(gpus, prefix, err) : 0;
+    if (!gpus->count)
+        return 0;
+    gc_reader_rename(gpus, reading);
+    return gc_affinity_read(gpus, prefix, err) || gc_reader_sort(gpus, reading, err) ? -1 : 0;
 }
 
-int gc_detect_machine(struct gc_gpus *gpus, const char *root, struct gc_error *err)
+int gc_detect_drivers(struct gc_gpus *gpus, const struct gc_reading *reading, struct gc_error *err)
 {
     char prefix[PATH_MAX];
 
     *gpus = (struct gc_gpus){0};
-    if (make_prefix(prefix, root, err))
+    if (make_prefix(prefix, reading->root, err))
         return -1;
-    return finish(gpus, read_machine(gpus, GC_VENDOR_UNKNOWN, prefix, err));
+    return finish(gpus, read_drivers(gpus, reading, prefix, err));
+}
+
+int gc_detect_machine(struct gc_gpus *gpus, const char *root, struct gc_error *err)
+{
+    return gc_detect_drivers(gpus, &(struct gc_reading){.root = root}, err);
 }
 
 static int move_under(struct gc_gpu *gpu, const char *prefix, struct gc_error *err)
@@ -90,37 +101,27 @@ static int move_under(struct gc_gpu *gpu, const char *prefix, struct gc_error *e
     return rc;
 }
 
-enum gc_vendor gc_detect_vendor_of(const char *autodetect)
+int gc_detect_for_node(struct gc_gpus *gpus, const struct gc_reading *reading, struct gc_error *err)
 {
-    if (autodetect && !strcasecmp(autodetect, "rsmi"))
-        return GC_VENDOR_AMD;
-    if (autodetect && (!strcasecmp(autodetect, "nvml") || !strcasecmp(autodetect, "nvidia")))
-        return GC_VENDOR_NVIDIA;
-    return GC_VENDOR_UNKNOWN;
-}
-
-int gc_detect_as_slurmd(struct gc_gpus *gpus, const char *autodetect, const char *fake_path,
-                        const char *root, struct gc_error *err)
-{
-    enum gc_vendor vendor = gc_detect_vendor_of(autodetect);
     char prefix[PATH_MAX], dev[PATH_MAX];
-    int rc;
+    bool has_own_files;
+    int rc = 0;
 
-    *gpus = (struct gc_gpus){0};
-    if (fake_path && !access(fake_path, F_OK))
-        return gc_detect_fake(gpus, fake_path, err);
-    if (vendor == GC_VENDOR_UNKNOWN)
-        return 0;
-    if (make_prefix(prefix, root, err))
+    if (gc_detect_drivers(gpus, reading, err) || make_prefix(prefix, reading->root, err))
         return -1;
-    rc = read_machine(gpus, vendor, prefix, err);
-    if (!rc && !gpus->count)
-        gc_notes_add(&gpus->notes,
-                     "AutoDetect=%s found no GPU under %s/, so gres.conf stands as written; is the "
-                     "driver loaded?",
-                     autodetect, prefix);
-    if (!access(gc_text_path(dev, "%s/dev", prefix), F_OK))
-        for (unsigned i = 0; i < gpus->count && !rc; i++)
-            rc = move_under(&gpus->gpu[i], prefix, err);
+    has_own_files =
+        *prefix && !reading->real_files && !access(gc_text_path(dev, "%s/dev", prefix), F_OK);
+    gpus->any_cores_agree = reading->reader == GC_READER_NVIDIA;
+    if (reading->reader == GC_READER_RSMI)
+        rc = gc_affinity_widen_to_numa(gpus, prefix, err);
+    if (reading->library_order && !rc)
+        rc = gc_reader_write_links(gpus, err);
+    for (struct gc_gpu *gpu = gpus->gpu; gpu < gpus->gpu + gpus->count && !rc; gpu++) {
+        /* A device cgroup confines only the files that the list names. */
+        if (reading->reader == GC_READER_AMD && gpu->amd.card)
+            rc = gc_gpu_set(&gpu->file, err, "%s,%s", gpu->file, gpu->amd.card);
+        if (has_own_files && !rc)
+            rc = move_under(gpu, prefix, err);
+    }
     return finish(gpus, rc);
 }

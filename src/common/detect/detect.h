@@ -6,12 +6,16 @@
 #ifndef GC_DETECT_DETECT_H
 #define GC_DETECT_DETECT_H
 
-#include "common/detect/gpus.h"
+#include "common/detect/cores.h"
+#include "common/detect/reader.h"
 
 /* The variable from which slurmd takes its root. */
 #define GC_ROOT_VARIABLE "GPU_CHUNK_ROOT"
 
-/* The GPUs of both vendors, NVIDIA's first. A machine with none is no error. */
+/* The GPUs that the drivers show, NVIDIA's first. A machine with none is no error. */
+int gc_detect_drivers(struct gc_gpus *gpus, const struct gc_reading *reading, struct gc_error *err);
+
+/* The same for both vendors, in the order of their runtimes. */
 int gc_detect_machine(struct gc_gpus *gpus, const char *root, struct gc_error *err);
 
 /* Reads a fake_gpus.conf. */
@@ -20,15 +24,23 @@ int gc_detect_fake(struct gc_gpus *gpus, const char *path, struct gc_error *err)
 /* Reads the saved output of "nvidia-smi topo -m". */
 int gc_detect_topo(struct gc_gpus *gpus, const char *path, struct gc_error *err);
 
-/* The vendor that we detect for an AutoDetect value, which may be NULL; or GC_VENDOR_UNKNOWN. */
-enum gc_vendor gc_detect_vendor_of(const char *autodetect);
-
 /*
- * What slurmd detects: the file at `fake_path` if there is one, or else the vendor that the
- * AutoDetect value names. Both may be NULL. The source is GC_SOURCE_NONE where detection is off or
- * left to Slurm. If the root has a dev directory, the device files are those under it.
+ * Like gc_detect_drivers(), with the files and CPUs that the reader puts in a node's list. If the
+ * root has a dev directory, the device files are those under it.
  */
-int gc_detect_as_slurmd(struct gc_gpus *gpus, const char *autodetect, const char *fake_path,
-                        const char *root, struct gc_error *err);
+int gc_detect_for_node(struct gc_gpus *gpus, const struct gc_reading *reading,
+                       struct gc_error *err);
+
+/* A machine's CPUs, by their Linux numbers: socket by socket, core by core. */
+struct gc_cpu_order {
+    unsigned count, threads; /* of each core */
+    uint16_t cpu[GC_MAX_CPUS];
+};
+
+/* False for a root that has no saved topology. */
+bool gc_detect_cpu_order(struct gc_cpu_order *order, const char *root);
+
+/* Gives this machine's GPUs the order and names of rocm_smi. `library` is from dlopen(). */
+int gc_detect_follow_rsmi(struct gc_gpus *gpus, void *library, struct gc_error *err);
 
 #endif

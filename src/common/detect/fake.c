@@ -85,8 +85,8 @@ static int add_line(struct gc_gpus *gpus, char *line, struct gc_error *err)
     if (fields[LINKS]) {
         uint16_t counts[GC_MAX_DEVICES];
 
-        gpu->fake.rank = gc_links_parse(fields[LINKS], counts, err);
-        if (gpu->fake.rank < 0)
+        gpu->rank = gc_links_parse(fields[LINKS], counts, err);
+        if (gpu->rank < 0)
             return -1;
     }
     drop_blanks(fields[LINKS]);
@@ -95,7 +95,7 @@ static int add_line(struct gc_gpus *gpus, char *line, struct gc_error *err)
     if (gc_gpu_copy(&gpu->type, fields[TYPE], err) ||
         gc_gpu_copy(&gpu->cpus, fields[CPU_RANGE], err) ||
         gc_gpu_copy(&gpu->cores, fields[CPU_RANGE], err) ||
-        gc_gpu_copy(&gpu->fake.links, fields[LINKS], err) ||
+        gc_gpu_copy(&gpu->links_row, fields[LINKS], err) ||
         gc_gpu_copy(&gpu->file, fields[FILES], err) || gc_gpu_copy(&gpu->uuid, fields[UUID], err))
         return -1;
     return gc_gpu_copy(&gpu->fake.flags, fields[FLAGS], err);
@@ -106,8 +106,8 @@ static int by_rank(const void *a, const void *b)
 {
     const struct gc_gpu *x = a, *y = b;
 
-    if (x->fake.rank != y->fake.rank)
-        return (unsigned)x->fake.rank < (unsigned)y->fake.rank ? -1 : 1;
+    if (x->rank != y->rank)
+        return (unsigned)x->rank < (unsigned)y->rank ? -1 : 1;
     return gc_file_compare(x->file, y->file);
 }
 
@@ -116,10 +116,10 @@ static void link_all(struct gc_gpus *gpus)
     uint16_t counts[GC_MAX_DEVICES];
     struct gc_error unused;
 
-    for (unsigned a = 0; a < gpus->count && gpus->gpu[a].fake.links; a++) {
-        gc_links_parse(gpus->gpu[a].fake.links, counts, &unused);
-        for (unsigned b = 0; b < gpus->count && gpus->gpu[b].fake.links; b++)
-            gc_gpus_link(gpus, a, b, counts[gpus->gpu[b].fake.rank]);
+    for (unsigned a = 0; a < gpus->count && gpus->gpu[a].links_row; a++) {
+        gc_links_parse(gpus->gpu[a].links_row, counts, &unused);
+        for (unsigned b = 0; b < gpus->count && gpus->gpu[b].links_row; b++)
+            gc_gpus_link(gpus, a, b, counts[gpus->gpu[b].rank]);
     }
 }
 
@@ -134,5 +134,6 @@ int gc_fake_parse(struct gc_gpus *gpus, char *text, struct gc_error *err)
     if (gpus->count)
         qsort(gpus->gpu, gpus->count, sizeof(*gpus->gpu), by_rank);
     link_all(gpus);
+    gpus->own_links = gpus->source == GC_SOURCE_FAKE;
     return 0;
 }

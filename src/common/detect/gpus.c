@@ -23,26 +23,57 @@ struct gc_gpu *gc_gpus_add(struct gc_gpus *gpus, struct gc_error *err)
     }
     gpus->gpu = gpu;
     gpu += gpus->count++;
-    *gpu = (struct gc_gpu){.numa = -1, .partition = -1, .fake.rank = -1};
+    *gpu = (struct gc_gpu){.numa = -1, .partition = -1, .rank = -1};
     return gpu;
+}
+
+static void free_texts(struct gc_gpu *gpu)
+{
+    free(gpu->file);
+    free(gpu->type);
+    free(gpu->uuid);
+    free(gpu->cpus);
+    free(gpu->cores);
+    free(gpu->amd.card);
+    free(gpu->links_row);
+    free(gpu->fake.flags);
 }
 
 void gc_gpus_clear(struct gc_gpus *gpus)
 {
-    for (unsigned i = 0; i < gpus->count; i++) {
-        struct gc_gpu *gpu = &gpus->gpu[i];
-
-        free(gpu->file);
-        free(gpu->type);
-        free(gpu->uuid);
-        free(gpu->cpus);
-        free(gpu->cores);
-        free(gpu->fake.links);
-        free(gpu->fake.flags);
-    }
+    for (unsigned i = 0; i < gpus->count; i++)
+        free_texts(&gpus->gpu[i]);
     free(gpus->gpu);
     gc_notes_clear(&gpus->notes);
     *gpus = (struct gc_gpus){0};
+}
+
+int gc_gpus_select(struct gc_gpus *gpus, const unsigned *order, unsigned count,
+                   struct gc_error *err)
+{
+    /* gc_gpus_add() counts on room up to the next power of two. */
+    struct gc_gpu *chosen = calloc(2 * count + 1, sizeof(*chosen));
+    struct gc_set kept = {0};
+
+    if (!chosen)
+        return gc_fail(err, "out of memory");
+    for (unsigned a = 0; a < count; a++) {
+        const struct gc_gpu *gpu = &gpus->gpu[order[a]];
+
+        chosen[a] = *gpu;
+        for (unsigned b = 0; b < gpus->count; b++) {
+            chosen[a].links[b] = b < count ? gpu->links[order[b]] : 0;
+            chosen[a].nearness[b] = b < count ? gpu->nearness[order[b]] : GC_NEAR_NOTHING;
+        }
+        gc_set_add(&kept, order[a]);
+    }
+    for (unsigned i = 0; i < gpus->count; i++)
+        if (!gc_set_has(&kept, i))
+            free_texts(&gpus->gpu[i]);
+    free(gpus->gpu);
+    gpus->gpu = chosen;
+    gpus->count = count;
+    return 0;
 }
 
 const struct gc_gpu *gc_gpus_find(const struct gc_gpus *gpus, const char *file)

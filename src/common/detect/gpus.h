@@ -22,6 +22,7 @@ enum gc_vendor {
     GC_VENDOR_UNKNOWN,
     GC_VENDOR_AMD,
     GC_VENDOR_NVIDIA,
+    GC_VENDOR_COUNT,
 };
 
 /* The smallest thing that two GPUs are known to share. */
@@ -50,9 +51,14 @@ struct gc_gpu {
     struct gc_pci pci; /* partitions and MIG instances have that of their package */
     int numa;          /* or -1 */
     int partition;     /* its number in a package that is split, or -1 */
+    /* Its place in its reader's list, for which the -1 in a row of Links stands; or -1. */
+    int rank;
+    char *links_row;   /* its Links, in a list that has `own_links` */
+    const char *fault; /* why it is of no use though the driver lists it: "does not answer ..." */
     struct {
         char gfx[24];
-        unsigned cus, cus_per_wgp;
+        char *card; /* the card node that goes with the render node */
+        unsigned device_id, cus, cus_per_wgp;
         uint64_t hive;
     } amd;
     struct {
@@ -61,9 +67,8 @@ struct gc_gpu {
         unsigned switch_links;
     } nvidia;
     struct {
-        char *links, *flags; /* as written */
+        char *flags; /* as written */
         unsigned cpu_count;
-        int rank; /* of the -1 in `links`, or -1 */
     } fake;
     /* By the index of the other GPU. */
     uint16_t links[GC_MAX_DEVICES];
@@ -76,17 +81,24 @@ struct gc_notes {
     char **text;
 };
 
-/* In the order in which the vendor's runtime counts them. {0} is empty. */
+/* {0} is empty. */
 struct gc_gpus {
     enum gc_source source;
     unsigned count;
     struct gc_gpu *gpu;
+    bool has_driver[GC_VENDOR_COUNT]; /* it was read, so a GPU that it lacks is not there */
+    bool own_links;       /* Links come with the GPUs, and are not for the merge to write */
+    bool any_cores_agree; /* their reader does not compare Cores with those of gres.conf */
     struct gc_notes notes;
 };
 
 /* Appends a GPU of which nothing is known, and may move the others. NULL past the limit. */
 struct gc_gpu *gc_gpus_add(struct gc_gpus *gpus, struct gc_error *err);
 void gc_gpus_clear(struct gc_gpus *gpus);
+
+/* Keeps only the GPUs at these distinct indexes, in this order, with the links between them. */
+int gc_gpus_select(struct gc_gpus *gpus, const unsigned *order, unsigned count,
+                   struct gc_error *err);
 
 /* The GPU with this file, or NULL. */
 const struct gc_gpu *gc_gpus_find(const struct gc_gpus *gpus, const char *file);

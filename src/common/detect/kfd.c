@@ -117,6 +117,7 @@ static int describe(struct gc_gpu *gpu, const uint64_t values[KEYS], struct gc_e
     gpu->pci = (struct gc_pci){true, (uint32_t)values[DOMAIN], values[LOCATION] >> 8 & 0xff,
                                values[LOCATION] >> 3 & 0x1f, 0};
     gpu->partition = (int)(values[LOCATION] & 7);
+    gpu->amd.device_id = (unsigned)values[DEVICE_ID];
     gpu->amd.hive = values[HIVE_ID];
     gpu->amd.cus = values[SIMDS_PER_CU] ? (unsigned)(values[SIMDS] / values[SIMDS_PER_CU]) : 0;
     gpu->amd.cus_per_wgp = gfx / 10000 >= FIRST_GFX_WITH_WGPS ? 2 : 1;
@@ -164,9 +165,7 @@ static int read_node(struct topology *topology, unsigned id, struct gc_error *er
     while (gpus->gpu[node->leader].vendor != GC_VENDOR_AMD ||
            gc_pci_compare(&gpus->gpu[node->leader].pci, &gpu->pci))
         node->leader++;
-    if (node->leader != node->index)
-        return gc_gpu_name(gpu, gpus->gpu[node->leader].type, err);
-    return gc_amd_name(gpu, topology->root, (unsigned)values[DEVICE_ID], err);
+    return gc_amd_identify(gpu, topology->root, err);
 }
 
 /* Every pair in a hive has an XGMI entry, wired or not. Older chips give no bandwidth. */
@@ -274,6 +273,7 @@ int gc_kfd_read(struct gc_gpus *gpus, const char *root, struct gc_error *err)
     topology->root = root;
     topology->gpus = gpus;
     nodes = gc_listing_read(gc_text_path(path, NODES, root));
+    gpus->has_driver[GC_VENDOR_AMD] = nodes.count > 0;
     rc = read_topology(topology, &nodes, err);
     gc_listing_clear(&nodes);
     free(topology);

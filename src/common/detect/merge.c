@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/detect/links.h"
+#include "common/detect/lookup.h"
 
 /* A record or a detected GPU, while they are paired. */
 struct item {
@@ -114,6 +115,8 @@ static bool cores_agree(const struct merge *merge, const struct gc_record *recor
         return true;
     if (gc_cores_check(record->cores, merge->shape, &unused))
         return false;
+    if (merge->out->gpus->any_cores_agree)
+        return true;
     if (gpu->cores && !gc_cores_equal(gpu->cores, device->cores) &&
         gc_cores_equal(record->cores, device->cores))
         return true;
@@ -125,7 +128,6 @@ static bool cores_agree(const struct merge *merge, const struct gc_record *recor
     return gc_cores_equal(record->cores, gpu->cores);
 }
 
-/* Links that were written for a real GPU stand, since Slurm's own detection saw fewer than ours. */
 static bool agrees(const struct merge *merge, const struct gc_device *device)
 {
     const struct gc_record *record = device->record;
@@ -135,16 +137,16 @@ static bool agrees(const struct merge *merge, const struct gc_device *device)
         gc_notes_add(
             &merge->out->faults,
             "%s is left out: gres.conf has Cores=%s, but it was detected with Cores=%s%s; "
-            "mend Cores or take it out",
+            "fix Cores or take it out",
             device->file, record->cores, shown(gpu->cores),
             is_fake(merge->out) ? " (a fake GPU needs the node's own CPU numbers and count)" : "");
         return false;
     }
-    if (!record->chunked && gpu->fake.links && !allows(record->links, gpu->fake.links)) {
+    if (gpu->links_row && !allows(record->links, gpu->links_row)) {
         gc_notes_add(&merge->out->faults,
                      "%s is left out: gres.conf has Links=%s, but it was detected with Links=%s; "
-                     "mend Links or take it out",
-                     device->file, record->links, gpu->fake.links);
+                     "fix Links or take it out",
+                     device->file, record->links, gpu->links_row);
         return false;
     }
     return true;
@@ -216,7 +218,7 @@ static int add_match(struct merge *merge, const struct gc_record *record, const 
                      cores, device.cores);
     out->device[out->count++] = device;
     return gc_gpu_copy(&out->device[out->count - 1].links,
-                       is_fake(out) ? gpu->fake.links : record->links, err);
+                       out->gpus->own_links ? gpu->links_row : record->links, err);
 }
 
 static int add_record(struct merge *merge, const struct gc_record *record, struct gc_error *err)
@@ -236,25 +238,21 @@ static int add_record(struct merge *merge, const struct gc_record *record, struc
                : gc_gpu_copy(&device->links, record->links, err);
 }
 
-/* Its place in the runtime's order, for which the -1 of Links stands. Unknown places come last. */
-static unsigned rank_of(const struct gc_merged *merged, const struct gc_device *device)
+/* Unknown places come last. */
+static unsigned rank_of(const struct gc_device *device)
 {
     uint16_t counts[GC_MAX_DEVICES];
-    /* The runtime counts a real GPU even where its Type kept it from matching. */
-    const struct gc_gpu *real = is_fake(merged) ? NULL : gc_gpus_find(merged->gpus, device->file);
     struct gc_error unused;
 
-    if (real)
-        return (unsigned)(real - merged->gpus->gpu);
     if (device->gpu)
-        return (unsigned)device->gpu->fake.rank;
+        return (unsigned)device->gpu->rank;
     return device->links ? (unsigned)gc_links_parse(device->links, counts, &unused) : UINT_MAX;
 }
 
-static int by_rank(const void *a, const void *b, void *merged)
+static int by_rank(const void *a, const void *b)
 {
     const struct gc_device *x = a, *y = b;
-    unsigned first = rank_of(merged, x), second = rank_of(merged, y);
+    unsigned first = rank_of(x), second = rank_of(y);
 
     if (first != second)
         return first < second ? -1 : 1;
@@ -292,34 +290,58 @@ static int run(struct merge *merge, struct gc_error *err)
     for (unsigned i = 0; i < merge->detected.count; i++)
         if (!merge->detected.item[i].taken)
             note_unclaimed(merge, &out->gpus->gpu[merge->detected.item[i].index]);
-    qsort_r(out->device, out->count, sizeof(*out->device), by_rank, out);
+    qsort(out->device, out->count, sizeof(*out->device), by_rank);
     for (struct gc_device *device = out->device; device < out->device + out->count; device++)
-        if (device->gpu && !device->links && !is_fake(out) && write_links(out, device, err))
+        if (device->gpu && !device->links && !out->gpus->own_links && write_links(out, device, err))
             return -1;
     return 0;
 }
 
-bool gc_merge_applies(const struct gc_gpus *gpus)
+static int make_room(struct gc_merged *merged, unsigned count, const struct gc_gpus *gpus,
+                     struct gc_error *err)
 {
-    return gpus->count || gpus->source == GC_SOURCE_FAKE;
-}
-
-int gc_merge(struct gc_merged *merged, const struct gc_record *records, unsigned count,
-             const struct gc_gpus *gpus, const struct gc_shape *shape, struct gc_error *err)
-{
-    struct merge merge = {merged, records, shape, {.count = count}, {.count = gpus->count}};
-
     *merged = (struct gc_merged){.gpus = gpus};
     if (count > GC_MAX_DEVICES)
         return gc_fail(err, "the node is configured with more GPUs than the limit of %d",
                        GC_MAX_DEVICES);
     merged->device = calloc(count + 1, sizeof(*merged->device));
-    if (!merged->device)
-        return gc_fail(err, "out of memory");
+    return merged->device ? 0 : gc_fail(err, "out of memory");
+}
+
+int gc_merge_pair(struct gc_merged *merged, const struct gc_record *records, unsigned count,
+                  const struct gc_gpus *gpus, struct gc_error *err)
+{
+    if (make_room(merged, count, gpus, err))
+        return -1;
+    for (const struct gc_record *record = records; record < records + count; record++)
+        if (record->file)
+            merged->device[merged->count++] = (struct gc_device){
+                .record = record,
+                .gpu = gc_lookup_gpu(gpus, record->file),
+                .type = record->type,
+                .file = record->file,
+            };
+    return 0;
+}
+
+int gc_merge(struct gc_merged *merged, const struct gc_record *records, unsigned count,
+             const struct gc_gpus *gpus, const struct gc_shape *shape, struct gc_error *err)
+{
+    struct merge merge = {merged, records, shape, {.count = count}, {0}};
+
+    if (make_room(merged, count, gpus, err))
+        return -1;
     for (unsigned i = 0; i < count; i++)
         merge.configured.item[i] = (struct item){records[i].type, records[i].file, i, false};
-    for (unsigned i = 0; i < gpus->count; i++)
-        merge.detected.item[i] = (struct item){gpus->gpu[i].type, gpus->gpu[i].file, i, false};
+    for (unsigned i = 0; i < gpus->count; i++) {
+        const struct gc_gpu *gpu = &gpus->gpu[i];
+
+        if (gpu->fault)
+            gc_notes_add(&merged->notes, "%s %s", gpu->file, gpu->fault);
+        else
+            merge.detected.item[merge.detected.count++] =
+                (struct item){gpu->type, gpu->file, i, false};
+    }
     return run(&merge, err);
 }
 

@@ -9,10 +9,9 @@
 /* One GPU that slurm.conf and gres.conf give the node. A text is NULL where they do not set it. */
 struct gc_record {
     const char *type, *file, *cores, *links;
-    /* What slurmd makes of `cores`: Linux CPU numbers, out of `cpu_count`. NULL outside slurmd. */
+    /* What slurmd makes of `cores`: Linux CPU numbers, out of `cpu_count`. */
     const char *cpus;
     unsigned cpu_count;
-    bool chunked; /* its Links need not agree with anything */
 };
 
 /* One GPU of the node's final list. */
@@ -32,10 +31,12 @@ struct gc_merged {
     struct gc_notes notes;  /* all else that an admin should know */
 };
 
-/* Whether there is a merge at all. Without one, gres.conf stands in the order written. */
-bool gc_merge_applies(const struct gc_gpus *gpus);
-
-/* Whatever the result, release `merged` with gc_merged_clear(). */
+/*
+ * Whatever the result of these two, release `merged` with gc_merged_clear(). The first takes a list
+ * that is final, and only pairs each record that has a file with its GPU.
+ */
+int gc_merge_pair(struct gc_merged *merged, const struct gc_record *records, unsigned count,
+                  const struct gc_gpus *gpus, struct gc_error *err);
 int gc_merge(struct gc_merged *merged, const struct gc_record *records, unsigned count,
              const struct gc_gpus *gpus, const struct gc_shape *shape, struct gc_error *err);
 void gc_merged_clear(struct gc_merged *merged);

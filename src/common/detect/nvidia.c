@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/detect/backends.h"
 #include "common/detect/nvml.h"
@@ -17,8 +18,10 @@
 
 struct driver {
     const char *root;
+    const struct gc_reading *reading;
     struct gc_gpus *gpus;
     struct gc_nvml *nvml;
+    bool nvml_broken; /* it is installed, and does not start */
     char *mig_minors;
     unsigned count;
     struct gc_card cards[GC_MAX_DEVICES];
@@ -110,6 +113,7 @@ static int read_cards(struct driver *driver, struct gc_error *err)
     struct gc_listing names = gc_listing_read(gc_text_path(path, CARDS, driver->root));
     int rc = 0;
 
+    driver->gpus->has_driver[GC_VENDOR_NVIDIA] = !access(path, F_OK);
     if (names.count > GC_MAX_DEVICES)
         rc = gc_fail(err, "%s has more GPUs than the limit of %d", path, GC_MAX_DEVICES);
     for (unsigned i = 0; i < names.count && !rc; i++)
@@ -117,6 +121,34 @@ static int read_cards(struct driver *driver, struct gc_error *err)
     gc_listing_clear(&names);
     qsort(driver->cards, driver->count, sizeof(driver->cards[0]), by_address);
     return rc;
+}
+
+/* Whether NVML, which has started, speaks of the machine that is being read. */
+static bool nvml_is_of_this_machine(const struct driver *driver)
+{
+    bool knows_one = false;
+
+    for (const struct gc_card *card = driver->cards; card < driver->cards + driver->count; card++) {
+        if (card->foreign)
+            return false;
+        knows_one = knows_one || card->handle;
+    }
+    return knows_one || !*driver->root;
+}
+
+/* procfs goes on listing a GPU that has fallen off the bus, and one that a job's cgroup hides. */
+static const char *find_fault(const struct driver *driver, const struct gc_card *card)
+{
+    char path[PATH_MAX];
+
+    if (driver->nvml_broken)
+        return "does not answer, as NVML does not start";
+    if (!driver->nvml || card->handle || card->denied || !nvml_is_of_this_machine(driver))
+        return NULL;
+    gc_text_path(path, "%s/dev/nvidia%d", driver->root, card->minor);
+    if (access(path, R_OK | W_OK) && (errno == EPERM || errno == EACCES))
+        return NULL;
+    return "does not answer NVML";
 }
 
 static struct gc_gpu *add_gpu(struct driver *driver, const struct gc_card *card, const char *name,
@@ -129,6 +161,7 @@ static struct gc_gpu *add_gpu(struct driver *driver, const struct gc_card *card,
         return NULL;
     gpu->vendor = GC_VENDOR_NVIDIA;
     gpu->pci = card->pci;
+    gpu->fault = find_fault(driver, card);
     return gpu;
 }
 
@@ -167,6 +200,7 @@ static int add_instance(struct driver *driver, const struct gc_card *card,
 {
     const char *profile = strstr(instance->name, "MIG ");
     char text[2 * GC_NVML_TEXT];
+    int model_length = (int)strcspn(card->model, "-");
     int whole, part;
     struct gc_gpu *gpu;
 
@@ -177,8 +211,12 @@ static int add_instance(struct driver *driver, const struct gc_card *card,
              instance->compute_instance);
     if ((part = find_capability(driver, text, err)) < 0)
         return -1;
-    snprintf(text, sizeof(text), "%.*s %s", (int)strcspn(card->model, "-"), card->model,
-             profile ? profile + strlen("MIG ") : "MIG");
+    if (instance->slices && (driver->reading->rules.mig_named_by_memory || !profile))
+        snprintf(text, sizeof(text), "%.*s %ug.%ugb", model_length, card->model, instance->slices,
+                 instance->memory_gb);
+    else
+        snprintf(text, sizeof(text), "%.*s %s", model_length, card->model,
+                 profile ? profile + strlen("MIG ") : "MIG");
     gpu = add_gpu(driver, card, text, instance->uuid, err);
     if (!gpu)
         return -1;
@@ -203,27 +241,49 @@ static const char *why_left_out(const struct driver *driver, const struct gc_car
 static int add_card(struct driver *driver, struct gc_card *card, struct gc_error *err)
 {
     const char *reason = why_left_out(driver, card);
-    unsigned slots = card->handle && !reason ? gc_nvml_mig_slots(driver->nvml, card) : 0;
+    /* Slurm's gpu/nvidia knows nothing of MIG. */
+    bool sees_mig = card->handle && driver->reading->reader != GC_READER_NVIDIA;
+    unsigned slots = sees_mig && !reason ? gc_nvml_mig_slots(driver->nvml, card) : 0;
     unsigned before = driver->gpus->count;
     struct gc_instance instance;
     char address[GC_PCI_TEXT];
 
-    if (!reason && !slots) {
-        card->index = (int)before;
-        return add_gpu(driver, card, card->model, card->uuid, err) ? 0 : -1;
-    }
     for (unsigned slot = 0; slot < slots; slot++)
         if (gc_nvml_instance(driver->nvml, card, slot, &instance) &&
             add_instance(driver, card, &instance, slot, err))
             return -1;
-    gc_pci_format(&card->pci, address);
-    if (driver->gpus->count == before)
-        gc_notes_add(&driver->gpus->notes, "the GPU at %s is left out: %s", address,
-                     reason ? reason : "MIG is on, and it has no instances");
-    return 0;
+    if (driver->gpus->count > before)
+        return 0;
+    if (slots && driver->reading->rules.mig_hides_empty)
+        reason = "MIG is on, and it has no instances";
+    if (reason) {
+        gc_notes_add(&driver->gpus->notes, "the GPU at %s is left out: %s",
+                     gc_pci_format(&card->pci, address), reason);
+        return 0;
+    }
+    card->index = (int)before;
+    return add_gpu(driver, card, card->model, card->uuid, err) ? 0 : -1;
 }
 
-int gc_nvidia_read(struct gc_gpus *gpus, const char *root, struct gc_error *err)
+static void start_nvml(struct driver *driver)
+{
+    int status;
+
+    driver->nvml = gc_nvml_open(&status);
+    if (driver->nvml)
+        gc_nvml_identify(driver->nvml, driver->cards, driver->count);
+    /* A capture may be replayed where the library is installed with no driver. */
+    if (!status || (*driver->root && status == GC_NVML_DRIVER_NOT_LOADED))
+        return;
+    driver->nvml_broken = driver->gpus->has_driver[GC_VENDOR_NVIDIA] = true;
+    gc_notes_add(&driver->gpus->notes,
+                 "libnvidia-ml.so.1 does not start (NVML error %d), so no GPU answers, and NVLinks "
+                 "and MIG instances are not known; see whether nvidia-smi works",
+                 status);
+}
+
+int gc_nvidia_read(struct gc_gpus *gpus, const char *root, const struct gc_reading *reading,
+                   struct gc_error *err)
 {
     struct driver *driver = calloc(1, sizeof(*driver));
     int rc;
@@ -231,10 +291,11 @@ int gc_nvidia_read(struct gc_gpus *gpus, const char *root, struct gc_error *err)
     if (!driver)
         return gc_fail(err, "out of memory");
     driver->root = root;
+    driver->reading = reading;
     driver->gpus = gpus;
     rc = read_cards(driver, err);
-    if (!rc && driver->count && (driver->nvml = gc_nvml_open(&gpus->notes)))
-        gc_nvml_identify(driver->nvml, driver->cards, driver->count);
+    if (!rc && (driver->count || reading->one_vendor))
+        start_nvml(driver);
     for (unsigned i = 0; i < driver->count && !rc; i++)
         rc = add_card(driver, &driver->cards[i], err);
     if (driver->nvml) {

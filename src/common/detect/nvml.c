@@ -13,6 +13,8 @@ enum {
     MAX_MIG_SLOTS = 64,
     PEER_IS_SWITCH = 2,
     MIG_ENABLED = 1,
+    ERROR_NO_PERMISSION = 4,
+    ERROR_GPU_IS_LOST = 15,
 };
 
 /* nvmlPciInfo_t */
@@ -20,6 +22,12 @@ struct pci_info {
     char legacy_bus_id[16];
     unsigned domain, bus, device, device_id, subsystem_id;
     char bus_id[32];
+};
+
+/* nvmlDeviceAttributes_t */
+struct attributes {
+    unsigned engines[6], gpu_slices, compute_slices;
+    unsigned long long memory_mb;
 };
 
 /* Each call returns 0 on success. An older driver lacks some. */
@@ -40,6 +48,7 @@ struct gc_nvml {
     int (*nvmlDeviceGetMigMode)(void *, unsigned *, unsigned *);
     int (*nvmlDeviceGetMaxMigDeviceCount)(void *, unsigned *);
     int (*nvmlDeviceGetMigDeviceHandleByIndex)(void *, unsigned, void **);
+    int (*nvmlDeviceGetAttributes_v2)(void *, struct attributes *);
     int (*nvmlDeviceGetGpuInstanceId)(void *, unsigned *);
     int (*nvmlDeviceGetComputeInstanceId)(void *, unsigned *);
 };
@@ -64,27 +73,24 @@ static void bind_all(struct gc_nvml *nvml)
     BIND(nvmlDeviceGetMigMode);
     BIND(nvmlDeviceGetMaxMigDeviceCount);
     BIND(nvmlDeviceGetMigDeviceHandleByIndex);
+    BIND(nvmlDeviceGetAttributes_v2);
     BIND(nvmlDeviceGetGpuInstanceId);
     BIND(nvmlDeviceGetComputeInstanceId);
 }
 
-struct gc_nvml *gc_nvml_open(struct gc_notes *notes)
+struct gc_nvml *gc_nvml_open(int *status)
 {
     struct gc_nvml *nvml = calloc(1, sizeof(*nvml));
-    int status;
 
+    *status = 0;
     if (!nvml || !(nvml->library = dlopen(LIBRARY, RTLD_NOW))) {
         free(nvml);
         return NULL;
     }
     bind_all(nvml);
-    status = nvml->nvmlInit_v2 ? nvml->nvmlInit_v2() : -1;
-    if (!status)
+    *status = nvml->nvmlInit_v2 ? nvml->nvmlInit_v2() : -1;
+    if (!*status)
         return nvml;
-    gc_notes_add(notes,
-                 LIBRARY " does not start (NVML error %d), so NVLinks and MIG instances are not "
-                         "known; see whether nvidia-smi works",
-                 status);
     dlclose(nvml->library);
     free(nvml);
     return NULL;
@@ -111,15 +117,20 @@ static void identify(const struct gc_nvml *nvml, struct gc_card *card, void *han
 {
     char uuid[GC_NVML_TEXT] = "", model[GC_NVML_TEXT] = "";
     unsigned minor;
+    int status;
 
     if (ASK(nvmlDeviceGetUUID, handle, uuid, sizeof(uuid))) {
-        /* A capture of another machine can have a card at the same address. */
-        if (*card->uuid && strcmp(card->uuid, uuid) != 0)
+        card->foreign = *card->uuid && strcmp(card->uuid, uuid) != 0;
+        if (card->foreign)
             return;
         memcpy(card->uuid, uuid, sizeof(uuid));
     }
+    /* A GPU that falls off the bus can keep its handle. */
+    status = nvml->nvmlDeviceGetName ? nvml->nvmlDeviceGetName(handle, model, sizeof(model)) : -1;
+    if (status == ERROR_GPU_IS_LOST)
+        return;
     card->handle = handle;
-    if (ASK(nvmlDeviceGetName, handle, model, sizeof(model)))
+    if (!status)
         memcpy(card->model, model, sizeof(model));
     if (card->minor < 0 && ASK(nvmlDeviceGetMinorNumber, handle, &minor) && minor <= INT_MAX)
         card->minor = (int)minor;
@@ -129,15 +140,17 @@ void gc_nvml_identify(const struct gc_nvml *nvml, struct gc_card *cards, unsigne
 {
     unsigned known;
 
-    if (!ASK(nvmlDeviceGetCount_v2, &known))
+    if (!ASK(nvmlDeviceGetCount_v2, &known) || !nvml->nvmlDeviceGetHandleByIndex_v2)
         return;
     for (unsigned i = 0; i < known && i < GC_MAX_DEVICES; i++) {
         struct pci_info info;
         void *handle;
-        int card;
+        int card, status = nvml->nvmlDeviceGetHandleByIndex_v2(i, &handle);
 
-        if (ASK(nvmlDeviceGetHandleByIndex_v2, i, &handle) &&
-            ASK(nvmlDeviceGetPciInfo_v3, handle, &info) &&
+        /* Without a handle it has no address, but NVML too counts in PCI order. */
+        for (unsigned other = 0; status == ERROR_NO_PERMISSION && other < count; other++)
+            cards[other].denied |= other == i || known != count;
+        if (!status && ASK(nvmlDeviceGetPciInfo_v3, handle, &info) &&
             (card = find_card(cards, count, &info)) >= 0)
             identify(nvml, &cards[card], handle);
     }
@@ -157,12 +170,17 @@ unsigned gc_nvml_mig_slots(const struct gc_nvml *nvml, const struct gc_card *car
 bool gc_nvml_instance(const struct gc_nvml *nvml, const struct gc_card *card, unsigned slot,
                       struct gc_instance *instance)
 {
+    struct attributes attributes = {0};
     void *handle;
 
     if (!ASK(nvmlDeviceGetMigDeviceHandleByIndex, card->handle, slot, &handle))
         return false;
     if (!ASK(nvmlDeviceGetName, handle, instance->name, sizeof(instance->name)))
         *instance->name = '\0';
+    if (!ASK(nvmlDeviceGetAttributes_v2, handle, &attributes))
+        attributes.gpu_slices = 0;
+    instance->slices = attributes.gpu_slices;
+    instance->memory_gb = (unsigned)((attributes.memory_mb + 512) / 1024);
     return ASK(nvmlDeviceGetGpuInstanceId, handle, &instance->gpu_instance) &&
            ASK(nvmlDeviceGetComputeInstanceId, handle, &instance->compute_instance) &&
            ASK(nvmlDeviceGetUUID, handle, instance->uuid, sizeof(instance->uuid));

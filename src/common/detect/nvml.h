@@ -6,7 +6,8 @@
 #include "common/detect/gpus.h"
 
 enum {
-    GC_NVML_TEXT = 96
+    GC_NVML_TEXT = 96,
+    GC_NVML_DRIVER_NOT_LOADED = 9,
 };
 
 /* A GPU as the driver lists it, before any MIG instances. An unknown text is empty. */
@@ -15,6 +16,8 @@ struct gc_card {
     int minor; /* or -1 */
     char model[GC_NVML_TEXT], uuid[GC_NVML_TEXT];
     bool excluded;
+    bool foreign; /* NVML has another GPU at this address: the card is from a capture */
+    bool denied;  /* NVML may not ask about it, or about one that may be it */
     void *handle; /* NULL unless NVML knows it */
     int index;    /* among the GPUs, or -1 if it is left out or split */
 };
@@ -22,12 +25,13 @@ struct gc_card {
 struct gc_instance {
     unsigned gpu_instance, compute_instance;
     char name[GC_NVML_TEXT], uuid[GC_NVML_TEXT];
+    unsigned slices, memory_gb; /* or 0 */
 };
 
 struct gc_nvml;
 
-/* NULL if the library is not installed, or with a note if it does not work. */
-struct gc_nvml *gc_nvml_open(struct gc_notes *notes);
+/* NULL if the library is not installed or does not start. `status` is then 0, or NVML's error. */
+struct gc_nvml *gc_nvml_open(int *status);
 void gc_nvml_close(struct gc_nvml *nvml);
 
 /* Finds the cards that NVML knows, and fills in what they lack. */

@@ -1,47 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "plugins/gres/gpu_chunk/records.h"
+#include "slurm/records.h"
 
-struct taking {
-    struct gc_records *records;
-    const struct gc_nodeconf *lines;
-};
-
-static bool is_gpu(const gres_slurmd_conf_t *record)
+bool gc_record_is_gpu(const gres_slurmd_conf_t *record)
 {
     return !xstrcasecmp(record->name, "gpu");
 }
 
-static void take_gpu(struct taking *taking, const gres_slurmd_conf_t *from, const char *file)
+static void read_gpu(struct gc_records *records, const gres_slurmd_conf_t *from, const char *file)
 {
-    struct gc_records *records = taking->records;
-    struct gc_origin *origin = &records->origin[records->count];
+    struct gc_record_source *source = &records->source[records->count];
 
-    *origin = (struct gc_origin){from, xstrdup(file),
-                                 from->cpus_bitmap ? bit_fmt_full(from->cpus_bitmap) : NULL};
+    *source = (struct gc_record_source){from, xstrdup(file),
+                                        from->cpus_bitmap ? bit_fmt_full(from->cpus_bitmap) : NULL};
     records->record[records->count++] = (struct gc_record){
         .type = from->type_name,
-        .file = origin->file,
+        .file = source->file,
         .cores = from->cpus,
         .links = from->links,
-        .chunked = file && taking->lines && gc_nodeconf_settings(taking->lines, file),
-        .cpus = origin->cpus,
+        .cpus = source->cpus,
         .cpu_count = from->cpus_bitmap ? (unsigned)bit_size(from->cpus_bitmap) : 0,
     };
 }
 
-static int take_record(void *item, void *arg)
+static int read_record(void *item, void *arg)
 {
     const gres_slurmd_conf_t *from = item;
-    struct taking *taking = arg;
+    struct gc_records *records = arg;
     gc_hostlist_t *files;
 
-    if (!is_gpu(from))
+    if (!gc_record_is_gpu(from))
         return 0;
     files = from->count > 1 && from->file ? hostlist_create(from->file) : NULL;
-    for (uint64_t i = 0; i < from->count && taking->records->count <= GC_MAX_DEVICES; i++) {
+    for (uint64_t i = 0; i < from->count && records->count <= GC_MAX_DEVICES; i++) {
         char *file = files ? hostlist_shift(files) : NULL;
 
-        take_gpu(taking, from, files ? file : from->file);
+        read_gpu(records, from, files ? file : from->file);
         free(file);
     }
     if (files)
@@ -49,11 +42,9 @@ static int take_record(void *item, void *arg)
     return 0;
 }
 
-void gc_records_take(struct gc_records *records, gc_list_t *list, const struct gc_nodeconf *lines)
+void gc_records_read(struct gc_records *records, gc_list_t *list)
 {
-    records->taken = list_create(destroy_gres_slurmd_conf);
-    list_transfer(records->taken, list);
-    list_for_each(records->taken, take_record, &(struct taking){records, lines});
+    list_for_each(list, read_record, records);
 }
 
 static uint32_t detected_flags(const struct gc_gpu *gpu)
@@ -76,11 +67,15 @@ static uint32_t merged_flags(const struct gc_gpu *gpu, uint32_t configured)
     return (flags & ~GRES_CONF_ENV_SET) | (configured & GRES_CONF_ENV_SET);
 }
 
-/* Slurm puts a UUID in place of the index in a job's variables. AMD's partitions share theirs. */
+/*
+ * Slurm puts a UUID in place of the index in a job's variables: always, or from 26.05 on a node
+ * where any GPU has the flag for it. AMD's partitions share theirs.
+ */
 static bool goes_by_uuid(const struct gc_gpu *gpu, uint32_t flags)
 {
-    return gpu->vendor == GC_VENDOR_UNKNOWN || gpu->nvidia.mig ||
-           ((flags & GC_CONF_UUID) && gpu->partition < 0);
+    if (gpu->vendor == GC_VENDOR_AMD)
+        return (flags & GC_CONF_UUID) && gpu->partition < 0;
+    return gpu->vendor == GC_VENDOR_UNKNOWN || gpu->nvidia.mig || GC_CONF_UUID != 0;
 }
 
 static void put_device(const struct gc_device *device, const gres_slurmd_conf_t *from,
@@ -114,29 +109,49 @@ static int is_other_gres(void *item, void *unused)
     const gres_slurmd_conf_t *record = item;
 
     (void)unused;
-    return record->count && !is_gpu(record);
+    return record->count && !gc_record_is_gpu(record);
 }
 
-void gc_records_put(struct gc_records *records, const struct gc_merged *merged, unsigned cpu_count,
-                    gc_list_t *list)
+static const gres_slurmd_conf_t *source_of(const struct gc_records *records,
+                                           const struct gc_device *device)
 {
+    return records->source[device->record - records->record].record;
+}
+
+void gc_records_replace(const struct gc_records *records, const struct gc_merged *merged,
+                        unsigned cpu_count, gc_list_t *list)
+{
+    gc_list_t *old = list_create(destroy_gres_slurmd_conf);
     gres_slurmd_conf_t *other;
 
-    for (unsigned i = 0; i < merged->count; i++) {
-        const struct gc_device *device = &merged->device[i];
-
-        put_device(device, records->origin[device->record - records->record].record, cpu_count,
-                   list);
-    }
-    while ((other = list_remove_first(records->taken, is_other_gres, records)))
+    list_transfer(old, list);
+    for (const struct gc_device *device = merged->device; device < merged->device + merged->count;
+         device++)
+        put_device(device, source_of(records, device), cpu_count, list);
+    while ((other = list_remove_first(old, is_other_gres, old)))
         list_append(list, other);
+    FREE_NULL_LIST(old);
+}
+
+static int is_same(void *item, void *wanted)
+{
+    return item == wanted;
+}
+
+void gc_records_reorder(const struct gc_records *records, const struct gc_merged *merged,
+                        gc_list_t *list)
+{
+    for (unsigned i = merged->count; i--;) {
+        void *record = (void *)source_of(records, &merged->device[i]);
+
+        list_push(list, list_remove_first(list, is_same, record));
+    }
 }
 
 void gc_records_clear(struct gc_records *records)
 {
     for (; records->count; records->count--) {
-        xfree(records->origin[records->count - 1].file);
-        xfree(records->origin[records->count - 1].cpus);
+        xfree(records->source[records->count - 1].file);
+        xfree(records->source[records->count - 1].cpus);
     }
-    FREE_NULL_LIST(records->taken);
 }
