@@ -62,6 +62,7 @@ static int load_gpus(gc_list_t *records, node_config_load_t *config,
     /* Only then does Slurm run its reader, and look at the device files. */
     run.config = *config;
     run.config.in_slurmd = run.live;
+    gc_compat_probe_readers(&run.config);
     run.load.records = records;
     run.load.config = &run.config;
     run.load.stock = stock;
@@ -130,11 +131,13 @@ static void choose_machine(const struct gc_inspection *inspection)
     bool detects = autodetect && xstrcasecmp(autodetect, "off");
     /* A job's device cgroup hides the GPUs that it does not hold. */
     bool in_job = source && !source->root && getenv("SLURM_JOB_ID");
+    /* Only our own readers can read a capture. */
+    bool unreadable = source && source->root && detects && !gc_reader_of(autodetect);
 
     run.load.fake_path =
         source && source->fake_gpus ? source->fake_gpus : get_extra_conf_path("fake_gpus.conf");
     run.load.root = source ? source->root : NULL;
-    run.load.elsewhere = !source || source->fake_gpus || in_job;
+    run.load.elsewhere = !source || source->fake_gpus || in_job || unreadable;
     run.live = !run.load.elsewhere && !source->root;
     if (detects && run.load.elsewhere && access(run.load.fake_path, F_OK))
         run.doubt = in_job ? "a job may not see all GPUs: run check outside of it"

@@ -7,6 +7,7 @@
 #include "cli/nodes.h"
 #include "common/detect/detect.h"
 #include "common/detect/lookup.h"
+#include "common/detect/text.h"
 #include "slurm/gpuplugin.h"
 #include "slurm/gpustate.h"
 #include "slurm/nodeconf.h"
@@ -17,6 +18,7 @@
 /* What the node's configuration says. */
 struct settings {
     enum gc_reader reader;
+    bool full; /* AutoDetect=full */
     unsigned count;
     char **files; /* that Slurm takes from gres.conf, in its order; or NULL */
 };
@@ -85,8 +87,11 @@ static int read_settings(struct settings *settings, const char *nodes, struct gc
     gc_nodes_read();
     node = find_node(nodes);
     rc = gc_gresconf_read(&file, GC_LINES_OF_NODE, node ? node->name : "", err);
-    if (!rc)
+    if (!rc) {
         settings->reader = gc_reader_of(gc_gresconf_autodetect(&file));
+        settings->full =
+            GC_HAS_AUTODETECT_FULL && xstrcasestr(gc_gresconf_autodetect(&file), "full");
+    }
     if (!rc && node)
         read_files(settings, node, &file);
     gc_gresconf_clear(&file);
@@ -114,11 +119,25 @@ static int sort_as_written(struct gc_gpus *gpus, const struct settings *settings
     return gc_gpus_select(gpus, order, count, err);
 }
 
+static enum gc_reader choose_reader(const struct settings *settings, const char *root)
+{
+    char path[PATH_MAX];
+    void *library;
+
+    if (settings->full &&
+        !access(gc_text_path(path, "%s/proc/driver/nvidia/gpus", root ? root : ""), F_OK))
+        return gc_gpuplugin_would_load(GC_READER_NVML, &library) ? GC_READER_NVML
+                                                                 : GC_READER_NVIDIA;
+    if (!settings->full && (settings->reader || settings->count))
+        return settings->reader;
+    /* A node with no GPU lines yet gets nvml or rsmi, and only rsmi has an order of its own. */
+    return GC_READER_RSMI;
+}
+
 static int detect(struct gc_gpus *gpus, const char *root, const struct settings *settings,
                   struct gc_error *err)
 {
-    /* A node with no GPU lines yet gets nvml or rsmi, and only rsmi has an order of its own. */
-    enum gc_reader reader = settings->reader || settings->count ? settings->reader : GC_READER_RSMI;
+    enum gc_reader reader = choose_reader(settings, root);
     void *library = NULL;
     struct gc_reading reading = {
         .root = root,
@@ -153,7 +172,10 @@ int gc_numbering_detect(struct gc_gpus *gpus, const char *root, const char *node
     rc = detect(gpus, root, &settings, err);
     if (unread)
         gc_notes_add(&gpus->notes, "slurmd may number the GPUs in another order: %s", cause.text);
-    *autodetect = !settings.reader && settings.count ? "off" : gc_reader_name(settings.reader);
+    if (settings.full)
+        *autodetect = "full";
+    else
+        *autodetect = !settings.reader && settings.count ? "off" : gc_reader_name(settings.reader);
     xfree_array(settings.files);
     return rc;
 }

@@ -7,6 +7,9 @@
 
 #include "src/common/job_resources.h"
 #include "src/common/slurm_protocol_defs.h"
+#if GC_SLURM_FROM(26, 5)
+#include "src/interfaces/gpu.h"
+#endif
 
 static inline int gc_compat_load_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
 {
@@ -35,6 +38,22 @@ static inline uint32_t gc_compat_job_id(const slurm_job_info_t *job)
 #else
 #define GC_THREADS_IN_CPU_MAP(conf) ((conf)->threads)
 #endif
+
+/* AutoDetect=full takes the first reader that finds a GPU. */
+#define GC_HAS_AUTODETECT_FULL GC_SLURM_FROM(26, 5)
+
+/* Has Slurm try its readers for that value, which it did not, as we are no slurmd. */
+static inline void gc_compat_probe_readers(node_config_load_t *config)
+{
+#if GC_HAS_AUTODETECT_FULL
+    if (config->in_slurmd && (gres_get_autodetect_flags() & GRES_AUTODETECT_GPU_FULL)) {
+        gpu_plugin_fini();
+        gpu_plugin_init(config);
+    }
+#else
+    (void)config;
+#endif
+}
 
 /* Judges the GRES just loaded for a node, as the controller would when it registers. */
 static inline int gc_compat_validate_gres(node_record_t *node, char **reason)

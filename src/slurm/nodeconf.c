@@ -121,7 +121,7 @@ bool gc_nodeconf_lists_gpus(const struct gc_nodeconf *conf)
 static const struct entry *find_entry(const struct gc_nodeconf *conf, const char *files)
 {
     /* AutoDetect=amd adds the card node to a render node that File names alone. */
-    char *first = xstrndup(files, strcspn(files, ","));
+    char *first = xstrndup(files, strcspn(files, strstr(files, "/renderD") ? "," : ""));
     const struct entry *found = NULL;
 
     for (size_t i = 0; i < conf->count && !found; i++) {

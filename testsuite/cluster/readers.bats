@@ -234,6 +234,28 @@ chunked_four() {
     drains_naming "/dev/dri/by-path/gpu1 is not among the driver's GPUs"
 }
 
+@test "an AMD GPU that KFD lists, but whose render node has no device, drains the node" {
+    with_reader rsmi
+    chunked_four rsmi '/dev/dri/renderD[128-131]'
+    amd_machine
+    # Linux gives ENODEV for a misc device that nothing has registered, as for an unplugged card.
+    rm root/dev/dri/renderD130
+    mknod root/dev/dri/renderD130 c 10 254
+    drains_naming '/dev/dri/renderD130 does not answer'
+}
+
+@test "a MIG instance that is gone drains the node, in whatever order gres.conf names its files" {
+    with_nvml_alone
+    add_node n1 gpu:2
+    nvidia_card 10 0 0 mig 15
+    printf '%s\n' AutoDetect=nvml >gres.conf
+    printf 'Name=gpu MultipleFiles=/dev/nvidia-caps/nvidia-cap10%s1,/dev/nvidia-caps/nvidia-cap10%s0,/dev/nvidia0 ChunkSizes=1\n' \
+        1 1 5 5 >>gres.conf
+    check_here
+    sed -i 's/ 15 / 10 /' root/nvml
+    drains_naming "/dev/nvidia-caps/nvidia-cap1051,/dev/nvidia-caps/nvidia-cap1050,/dev/nvidia0 is not among"
+}
+
 @test "AutoDetect=amd lists each render node with its card, and libdrm names a card that sysfs does not" {
     local card minor minors=(5 7)
     without_readers
@@ -274,6 +296,18 @@ numbered_like_slurmd() {
     echo AutoDetect=nvidia >gres.conf
     numbered_like_slurmd
     has "$(<gres.conf)" 'File=/dev/nvidia[0-3] '
+}
+
+@test "check, detect and suggest follow the reader that AutoDetect=full finds" {
+    needs_slurm 26.05
+    with_reader nvidia
+    add_node n1 gpu:4
+    nvidia_machine
+    echo AutoDetect=full >gres.conf
+    has "$(check_here)" 'ok: n1: no chunks'
+    has "$(check_capture)" 'unknown: n1:'
+    numbered_like_slurmd
+    has "$(<gres.conf)" AutoDetect=full
 }
 
 @test "detect and suggest count as the installed rocm_smi does" {

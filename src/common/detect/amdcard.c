@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What KFD does not tell of an AMD GPU: its product name and its card node. */
 #include <amdgpu.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -42,8 +43,12 @@ int gc_amd_identify(struct gc_gpu *gpu, const char *root, struct gc_error *err)
 {
     /* libdrm needs the device open, which a capture, or a user outside its group, cannot give. */
     int render_node = *root ? -1 : open(gpu->file, O_RDWR | O_CLOEXEC);
-    int rc = name_by_sysfs(gpu, root, err);
+    int rc;
 
+    /* KFD can go on listing a card that is unplugged, or that failed its reset. */
+    if (!*root && render_node < 0 && (errno == ENODEV || errno == EIO))
+        gpu->fault = "does not answer: its render node cannot be opened";
+    rc = name_by_sysfs(gpu, root, err);
     if (render_node >= 0) {
         gpu->amd.card = drmGetPrimaryDeviceNameFromFd(render_node);
         if (!rc && !gpu->type)

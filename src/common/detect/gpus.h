@@ -63,6 +63,7 @@ struct gc_gpu {
     } amd;
     struct {
         bool mig;
+        bool mig_read;   /* NVML was asked for the instances of its card */
         bool links_read; /* NVML was asked; without it, no links means none known */
         unsigned switch_links;
     } nvidia;

@@ -36,12 +36,24 @@ static bool is_on_card(const struct gc_gpu *gpu, const char *path)
     return length && !strncmp(gpu->file, path, length) && !path[length];
 }
 
+/* An instance's last file is that of its compute instance, which no other has. */
+static const struct gc_gpu *find_instance(const struct gc_gpus *gpus, const char *files)
+{
+    struct device_file file;
+
+    while (next_file(&files, &file))
+        for (const struct gc_gpu *gpu = gpus->gpu; gpu < gpus->gpu + gpus->count; gpu++)
+            if (gpu->nvidia.mig && !strcmp(strrchr(gpu->file, ',') + 1, file.written))
+                return gpu;
+    return NULL;
+}
+
 const struct gc_gpu *gc_lookup_gpu(const struct gc_gpus *gpus, const char *files)
 {
     const struct gc_gpu *exact = gc_gpus_find(gpus, files);
     struct device_file file;
 
-    if (exact)
+    if (exact || (exact = find_instance(gpus, files)))
         return exact;
     while (next_file(&files, &file))
         for (const struct gc_gpu *gpu = gpus->gpu; gpu < gpus->gpu + gpus->count; gpu++)
@@ -87,6 +99,9 @@ const char *gc_lookup_fault(const struct gc_gpus *gpus, const char *files)
     const struct gc_gpu *gpu = gc_lookup_gpu(gpus, files);
     struct device_file file;
 
+    /* The files of an instance outlast it. */
+    if (gpu && gpu->nvidia.mig_read && strstr(files, "/nvidia-cap") && !find_instance(gpus, files))
+        return "is not among the driver's MIG instances";
     if (gpu)
         return gpu->fault;
     while (next_file(&files, &file))

@@ -151,6 +151,12 @@ static const char *find_fault(const struct driver *driver, const struct gc_card 
     return "does not answer NVML";
 }
 
+/* Slurm's gpu/nvidia knows nothing of MIG. */
+static bool sees_mig(const struct driver *driver, const struct gc_card *card)
+{
+    return card->handle && driver->reading->reader != GC_READER_NVIDIA;
+}
+
 static struct gc_gpu *add_gpu(struct driver *driver, const struct gc_card *card, const char *name,
                               const char *uuid, struct gc_error *err)
 {
@@ -162,6 +168,7 @@ static struct gc_gpu *add_gpu(struct driver *driver, const struct gc_card *card,
     gpu->vendor = GC_VENDOR_NVIDIA;
     gpu->pci = card->pci;
     gpu->fault = find_fault(driver, card);
+    gpu->nvidia.mig_read = sees_mig(driver, card);
     return gpu;
 }
 
@@ -241,9 +248,7 @@ static const char *why_left_out(const struct driver *driver, const struct gc_car
 static int add_card(struct driver *driver, struct gc_card *card, struct gc_error *err)
 {
     const char *reason = why_left_out(driver, card);
-    /* Slurm's gpu/nvidia knows nothing of MIG. */
-    bool sees_mig = card->handle && driver->reading->reader != GC_READER_NVIDIA;
-    unsigned slots = sees_mig && !reason ? gc_nvml_mig_slots(driver->nvml, card) : 0;
+    unsigned slots = sees_mig(driver, card) && !reason ? gc_nvml_mig_slots(driver->nvml, card) : 0;
     unsigned before = driver->gpus->count;
     struct gc_instance instance;
     char address[GC_PCI_TEXT];
