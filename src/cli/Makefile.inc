@@ -27,7 +27,7 @@ gpu_chunk_SOURCES = \
 
 gpu_chunk_SOURCES += \
 	src/cli/detect.c src/cli/detect.h \
-	src/cli/family.c src/cli/family.h \
+	src/cli/typegroup.c src/cli/typegroup.h \
 	src/cli/source.c src/cli/source.h \
 	src/cli/suggest.c src/cli/suggest.h
 

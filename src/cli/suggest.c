@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/family.h"
 #include "cli/source.h"
+#include "cli/typegroup.h"
 #include "common/detect/text.h"
 #include "common/wiring/search.h"
 #include "slurm/compat.h"
@@ -23,10 +23,10 @@ struct prefix {
 };
 
 /* Why the source may lack links that the GPUs have, or NULL if it has them all. */
-static const char *why_links_unknown(const struct gc_gpus *gpus, const struct gc_family *family)
+static const char *why_links_unknown(const struct gc_gpus *gpus, const struct gc_typegroup *group)
 {
-    for (unsigned i = 0; i < family->count && family->count > 1; i++) {
-        const struct gc_gpu *gpu = family->member[i];
+    for (unsigned i = 0; i < group->count && group->count > 1; i++) {
+        const struct gc_gpu *gpu = group->member[i];
 
         if (gpus->source == GC_SOURCE_FAKE && !gpu->links_row)
             return "the file does not give them for every GPU.";
@@ -95,14 +95,14 @@ static void explain_gaps(const struct gc_numbers *sizes)
     puts(" are left out: they would cut across packages or links.");
 }
 
-static void explain(const struct gc_gpus *gpus, const struct gc_family *family,
+static void explain(const struct gc_gpus *gpus, const struct gc_typegroup *group,
                     const struct gc_wiring *wiring, const struct gc_suggestion *suggestion)
 {
-    const char *links_unknown = why_links_unknown(gpus, family);
+    const char *links_unknown = why_links_unknown(gpus, group);
     const struct gc_numbers *sizes = &suggestion->sizes;
 
-    printf("\n# In slurm.conf: Gres=gpu:%s%s%u\n", family->type, *family->type ? ":" : "",
-           family->count);
+    printf("\n# In slurm.conf: Gres=gpu:%s%s%u\n", group->type, *group->type ? ":" : "",
+           group->count);
     if (links_unknown)
         printf("# The links are not known: %s\n", links_unknown);
     for (unsigned i = 1; i + 1 < sizes->count; i++)
@@ -115,16 +115,16 @@ static void explain(const struct gc_gpus *gpus, const struct gc_family *family,
     else if (links_unknown)
         puts(
             "# Nothing that is known speaks against the default order, so there is no ChunkOrder.");
-    else if (family->count <= GC_EXACT_DEVICES)
+    else if (group->count <= GC_EXACT_DEVICES)
         puts("# No order is better than the default, so there is no ChunkOrder.");
     else
         puts("# No better order than the default was found, so there is no ChunkOrder.");
 }
 
-static int suggest_for(const struct gc_gpus *gpus, const struct gc_family *family, bool explained,
+static int suggest_for(const struct gc_gpus *gpus, const struct gc_typegroup *group, bool explained,
                        struct gc_suggestion *suggestion, struct gc_error *err)
 {
-    struct gc_wiring *wiring = gc_wiring_create(gpus, family->member, family->count);
+    struct gc_wiring *wiring = gc_wiring_create(gpus, group->member, group->count);
     int rc;
 
     if (!wiring) {
@@ -133,33 +133,33 @@ static int suggest_for(const struct gc_gpus *gpus, const struct gc_family *famil
     }
     rc = gc_suggest(suggestion, wiring, err);
     if (!rc && explained)
-        explain(gpus, family, wiring, suggestion);
+        explain(gpus, group, wiring, suggestion);
     free(wiring);
     return rc;
 }
 
-static int print_family(const struct gc_gpus *gpus, const struct gc_family *family,
-                        const struct prefix *prefix, struct gc_error *err)
+static int print_group(const struct gc_gpus *gpus, const struct gc_typegroup *group,
+                       const struct prefix *prefix, struct gc_error *err)
 {
     struct gc_suggestion all, fewer;
-    struct gc_family regular = *family;
+    struct gc_typegroup regular = *group;
 
-    if (suggest_for(gpus, family, true, &all, err))
+    if (suggest_for(gpus, group, true, &all, err))
         return -1;
-    gc_family_print(family, prefix->line, &all);
+    gc_typegroup_print(group, prefix->line, &all);
     if (!all.uneven)
         return 0;
     regular.count = 0;
     GC_SET_EACH (device, &all.regular)
-        regular.member[regular.count++] = family->member[device];
+        regular.member[regular.count++] = group->member[device];
     if (suggest_for(gpus, &regular, false, &fewer, err))
         return -1;
     if (fewer.sizes.count > all.sizes.count) {
         printf(
             "# The GPUs form groups of unequal size. Without the odd %u, and with a count of %u\n"
             "# in slurm.conf and ConstrainDevices=yes in cgroup.conf, there are more sizes:\n",
-            family->count - regular.count, regular.count);
-        gc_family_print(&regular, prefix->comment, &fewer);
+            group->count - regular.count, regular.count);
+        gc_typegroup_print(&regular, prefix->comment, &fewer);
     }
     return 0;
 }
@@ -187,7 +187,7 @@ static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *sou
                      struct gc_error *err)
 {
     const char *nodes = source->nodes;
-    struct gc_family family;
+    struct gc_typegroup group;
     struct prefix prefix;
     struct gc_set left;
 
@@ -195,7 +195,7 @@ static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *sou
         return gc_fail(err,
                        "no GPUs found; run this on a GPU node, or see --help for other sources");
     for (unsigned i = 0; i < gpus->count; i++)
-        if (!gc_family_can_name(gpus->gpu[i].file))
+        if (!gc_typegroup_can_name(gpus->gpu[i].file))
             return gc_fail(err, "GPU %u has a file that gres.conf cannot name: %s", i,
                            gpus->gpu[i].file ? gpus->gpu[i].file : "(null)");
     snprintf(prefix.comment, sizeof(prefix.comment), "#   %s%s%s", nodes ? "NodeName=" : "",
@@ -203,8 +203,8 @@ static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *sou
     prefix.line = prefix.comment + strlen("#   ");
     print_head(gpus, source->autodetect, &prefix);
     for (gc_set_fill(&left, gpus->count); gc_set_count(&left);) {
-        gc_family_take(&family, gpus, &left);
-        if (print_family(gpus, &family, &prefix, err))
+        gc_typegroup_take(&group, gpus, &left);
+        if (print_group(gpus, &group, &prefix, err))
             return -1;
     }
     return 0;

@@ -91,7 +91,7 @@ drains() {
     node_shows n1 'count reported lower than configured (3 < 4)'
 }
 
-@test "an order of the wrong length drains the node, until it is mended" {
+@test "an order of the wrong length drains the node, until it is fixed" {
     drains 'ChunkOrder value (0,1) has 2 entries but 4 devices' \
         'Name=gpu File=@[0-3] ChunkSizes=2 ChunkOrder=0,1'
     cluster_gres 'Name=gpu File=@[0-3] ChunkSizes=2 ChunkOrder=0,3,1,2'

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/family.h"
+#include "cli/typegroup.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -45,22 +45,22 @@ static void make_type(char type[static GC_MAX_TYPE_LENGTH + 1], const char *name
     }
 }
 
-void gc_family_take(struct gc_family *family, const struct gc_gpus *gpus, struct gc_set *left)
+void gc_typegroup_take(struct gc_typegroup *group, const struct gc_gpus *gpus, struct gc_set *left)
 {
-    char type[sizeof(family->type)];
+    char type[sizeof(group->type)];
 
-    make_type(family->type, gpus->gpu[gc_set_next(left, 0)].type);
-    family->count = 0;
+    make_type(group->type, gpus->gpu[gc_set_next(left, 0)].type);
+    group->count = 0;
     GC_SET_EACH (index, left) {
         make_type(type, gpus->gpu[index].type);
-        if (strcasecmp(type, family->type) != 0)
+        if (strcasecmp(type, group->type) != 0)
             continue;
-        family->member[family->count++] = &gpus->gpu[index];
+        group->member[group->count++] = &gpus->gpu[index];
         gc_set_remove(left, index);
     }
 }
 
-bool gc_family_can_name(const char *file)
+bool gc_typegroup_can_name(const char *file)
 {
     return file && !strpbrk(file, " \"#\\[]");
 }
@@ -78,14 +78,14 @@ static struct numbered split_number(const char *file)
 }
 
 /* How many members from `first` on differ only in their numbers. */
-static unsigned count_alike(const struct gc_family *family, unsigned first)
+static unsigned count_alike(const struct gc_typegroup *group, unsigned first)
 {
-    const char *file = family->member[first]->file;
+    const char *file = group->member[first]->file;
     struct numbered name = split_number(file);
     unsigned count = 1;
 
-    for (; name.number >= 0 && !strchr(file, ',') && first + count < family->count; count++) {
-        const char *other = family->member[first + count]->file;
+    for (; name.number >= 0 && !strchr(file, ',') && first + count < group->count; count++) {
+        const char *other = group->member[first + count]->file;
         struct numbered next = split_number(other);
 
         if (next.number < 0 || next.stem != name.stem || strncmp(file, other, name.stem) != 0)
@@ -116,13 +116,13 @@ static void print_files(const struct gc_gpu *const *members, unsigned count)
     putchar(']');
 }
 
-void gc_family_print(const struct gc_family *family, const char *prefix,
-                     const struct gc_suggestion *suggestion)
+void gc_typegroup_print(const struct gc_typegroup *group, const char *prefix,
+                        const struct gc_suggestion *suggestion)
 {
-    for (unsigned first = 0, count; first < family->count; first += count) {
-        count = count_alike(family, first);
-        printf("%sName=gpu%s%s", prefix, *family->type ? " Type=" : "", family->type);
-        print_files(family->member + first, count);
+    for (unsigned first = 0, count; first < group->count; first += count) {
+        count = count_alike(group, first);
+        printf("%sName=gpu%s%s", prefix, *group->type ? " Type=" : "", group->type);
+        print_files(group->member + first, count);
         fputs(" ChunkSizes=", stdout);
         gc_numbers_print(stdout, suggestion->sizes.value, suggestion->sizes.count, ',');
         if (suggestion->reordered) {
