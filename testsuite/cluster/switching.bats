@@ -112,6 +112,7 @@ holds_through_switches() {
 run_old_release() {
     if [[ ${GC_OLD_PLUGINS:-} ]]; then
         GC_PLUGINS=$GC_OLD_PLUGINS switch_to ours
+        cluster_set "PluginDir=$GC_PLUGINS:$GC_SLURM_PLUGINDIR"
         return
     fi
     printf 'a100|16|0-15|%s|/dev/nvidia%s|(null)|nvidia_gpu_env\n' -1 2 0,-1 3 0,0,-1 0 0,0,0,-1 1 >fake_gpus.conf
