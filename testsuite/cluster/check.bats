@@ -153,3 +153,18 @@ ok: p[1-2]: no chunks"
     run -0 gpu-chunk check -N n1 --root root
     has "$output" "warning: n1: no job gets 4 of the driver's 8 GPUs"
 }
+
+@test "a client that fetches its configuration from the controller faults no healthy node" {
+    [[ -e /etc/slurm/slurm.conf || -e /run/slurm/conf ]] && skip 'this machine has a configuration of its own'
+    cluster_set SlurmctldParameters=enable_configless
+    cluster_sleeping_nodes 'c[1-2]' Gres=gpu:8
+    cluster_gres "Name=gpu File=@[0-7] $PERMUTED"
+    cluster_start
+    # Until it has a configuration, a client knows only munge's default socket.
+    # shellcheck disable=SC2016
+    run -0 env -u SLURM_CONF SLURM_CONF_SERVER="127.0.0.1:$CLUSTER_PORT" unshare --mount bash -ec \
+        'mount -t tmpfs none /run; mkdir /run/munge; ln -s "$CLUSTER/run/munge" /run/munge/munge.socket.2
+        gpu-chunk check'
+    lacks "$output" fault:
+    has "$output" 'unknown: c[1-2]: this machine has no gres.conf'
+}
