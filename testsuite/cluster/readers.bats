@@ -131,9 +131,9 @@ supplies_like_reader() (
     supplies_like_reader rsmi
 }
 
-# check_foretells READER: of each random node, check finds a fault just if the controller drains it.
+# check_foretells READER: of each random node, check finds a fault just if it drains or slurmd stops.
 check_foretells() (
-    local seed status replayed drained faults=0 seeds=${GC_SEEDS:-12}
+    local seed status replayed out_of_service faults=0 seeds=${GC_SEEDS:-12}
     trap - DEBUG
     for ((seed = 1; seed <= seeds; seed++)); do
         random_node "$seed" "$1"
@@ -143,14 +143,18 @@ check_foretells() (
     for ((seed = 1; seed <= seeds; seed++)); do
         cd "$CLUSTER/$1-$seed" || exit
         echo "seed $seed"
-        status=0 replayed=0 drained=0
+        status=0 replayed=0 out_of_service=0
         check_here || status=$?
         check_capture >/dev/null || replayed=$?
         is_irregular || same "$replayed" $status
-        start_here ours
-        node_shows "$1-$seed" DRAIN && drained=1
-        same "$status" $drained || { scontrol show node "$1-$seed" && false; }
-        cluster_stop_daemon "$1-$seed"
+        if [[ $(listing ours) == *Name=failed ]]; then
+            out_of_service=1
+        else
+            start_here ours
+            node_shows "$1-$seed" DRAIN && out_of_service=1
+            cluster_stop_daemon "$1-$seed"
+        fi
+        same "$status" $out_of_service || { scontrol show node "$1-$seed" && false; }
         faults=$((faults + status))
     done
     ((faults > 0 && faults < seeds))
