@@ -14,3 +14,8 @@ check_PROGRAMS += unit/topo
 unit_topo_SOURCES = testsuite/unit/test_topo.c $(UNIT_SOURCES)
 unit_topo_LDADD = $(DETECT_LIBS) $(CHECK_LIBS)
 TESTS += unit/topo
+
+check_PROGRAMS += unit/lookup
+unit_lookup_SOURCES = testsuite/unit/test_lookup.c $(UNIT_SOURCES)
+unit_lookup_LDADD = $(DETECT_LIBS) $(CHECK_LIBS)
+TESTS += unit/lookup
