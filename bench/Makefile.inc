@@ -1,8 +1,7 @@
-BENCHMARKS = bench/cputime bench/pick bench/replay
+BENCHMARKS = bench/cputime bench/offer
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)
-bench_pick_LDADD = libcommon.a
-bench_replay_LDADD = libcommon.a
+bench_offer_LDADD = libcommon.a
 EXTRA_DIST += bench/run bench/controller.sh bench/overheads.sh bench/placement.sh
 
 .PHONY: benchmarks

@@ -48,17 +48,3 @@ measure_churn() {
     CLUSTER_PLAIN=1 alone churn 'Plain Slurm with Links' Links=LINKS
     alone churn 'With chunks' ChunkSizes=1,2,4,8
 }
-
-# Each trace is replayed on enough nodes that it keeps 50, 70 and 90% of the GPUs busy on average.
-measure_replay() {
-    local trace load nodes
-    echo '| Trace | Load | Nodes | Mean wait, any GPUs | Mean wait, chunks |'
-    for trace in "$TRACES"/*.csv; do
-        for load in 50 70 90; do
-            nodes=$(trace_jobs "$trace" | awk -v percent="$load" \
-                '{ used += $2 * $3 } END { print int(used / $1 / 8 * 100 / percent) + 1 }')
-            trace_jobs "$trace" | "$GC_BUILD/bench/replay" "$nodes" | awk -v row="${trace##*/} | $load% | $nodes" \
-                '{ printf "| %s | %.1f h | %.1f h (%+.1f%%) |\n", row, $1 / 3600, $2 / 3600, 100 * ($2 - $1) / $1 }'
-        done
-    done
-}

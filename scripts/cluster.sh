@@ -7,6 +7,7 @@
 #   GC_BUILD        the build directory, which says which Slurm to use
 #   GC_PLUGINS      our plugins, if not those of the build
 #   GC_PRELOAD      the daemons' LD_PRELOAD, if not our library alone
+#   GC_CONTROLLER_PRELOAD   what slurmctld preloads as well
 #   CLUSTER_PLAIN   if not empty, the cluster is plain Slurm
 
 # shellcheck source=/dev/null
@@ -217,7 +218,8 @@ cluster_start_controller() {
     cluster_start_munge
     # Without slurmdbd, the main scheduler of 23.11 and 24.05 finds every job's account invalid.
     [[ $GC_SLURM_RELEASE =~ ^(23\.11|24\.05)\. ]] && cluster_start_accounting
-    cluster_spawn slurmctld slurmctld -D "$@"
+    GC_PRELOAD=${GC_PRELOAD-$GC_PLUGINS/libgpu_chunk_keys.so}${GC_CONTROLLER_PRELOAD:+ $GC_CONTROLLER_PRELOAD} \
+        cluster_spawn slurmctld slurmctld -D "$@"
     wait_until cluster_listens "$CLUSTER_PORT"
     wait_until squeue -h >/dev/null
 }

@@ -1,13 +1,22 @@
 noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
-	src/common/place/advice.c src/common/place/advice.h \
-	src/common/chunk/blank.c src/common/chunk/blank.h \
-	src/common/place/cheapest.c src/common/place/cheapest.h \
-	src/common/error.c src/common/error.h \
-	src/common/chunk/layout.c src/common/chunk/layout.h \
-	src/common/plugindir.c src/common/plugindir.h \
-	src/common/set.h \
-	src/common/chunk/settings.c src/common/chunk/settings.h \
-	src/common/place/split.c src/common/place/split.h \
-	src/common/chunk/store.c src/common/chunk/store.h \
-	src/common/chunk/tree.c src/common/chunk/tree.h
+	%D%/chunk/blank.c %D%/chunk/blank.h \
+	%D%/chunk/layout.c %D%/chunk/layout.h \
+	%D%/chunk/settings.c %D%/chunk/settings.h \
+	%D%/chunk/store.c %D%/chunk/store.h \
+	%D%/chunk/tree.c %D%/chunk/tree.h \
+	%D%/error.c %D%/error.h \
+	%D%/place/advice.c %D%/place/advice.h \
+	%D%/place/choice.c %D%/place/choice.h \
+	%D%/place/index.c %D%/place/index.h \
+	%D%/place/later.c %D%/place/later.h \
+	%D%/place/network.c %D%/place/network.h \
+	%D%/place/node.c %D%/place/node.h \
+	%D%/place/offer.c %D%/place/offer.h \
+	%D%/place/rank.c %D%/place/rank.h \
+	%D%/place/request.c %D%/place/request.h \
+	%D%/place/search.c %D%/place/search.h \
+	%D%/place/split.c %D%/place/split.h \
+	%D%/place/victims.c %D%/place/victims.h \
+	%D%/plugindir.c %D%/plugindir.h \
+	%D%/set.h

@@ -1,13 +1,19 @@
 noinst_LIBRARIES += libslurmside.a
 libslurmside_a_SOURCES = \
-	src/slurm/compat.h src/slurm/shim/config.h \
-	src/slurm/devices.c src/slurm/devices.h \
-	src/slurm/gpuplugin.c src/slurm/gpuplugin.h \
-	src/slurm/gpustate.c src/slurm/gpustate.h \
-	src/slurm/gresconf.c src/slurm/gresconf.h \
-	src/slurm/lostgpus.c src/slurm/lostgpus.h \
-	src/slurm/nodeconf.c src/slurm/nodeconf.h \
-	src/slurm/nodelayout.c src/slurm/nodelayout.h \
-	src/slurm/records.c src/slurm/records.h \
-	src/slurm/report.c src/slurm/report.h \
-	src/slurm/setup.c src/slurm/setup.h
+	%D%/compat.h \
+	%D%/compat_client.h \
+	%D%/compat_ctld.h \
+	%D%/devices.c %D%/devices.h \
+	%D%/gpuplugin.c %D%/gpuplugin.h \
+	%D%/gpustate.c %D%/gpustate.h \
+	%D%/gresconf.c %D%/gresconf.h \
+	%D%/hardware.c %D%/hardware.h \
+	%D%/jobspec.c %D%/jobspec.h \
+	%D%/limits.c %D%/limits.h \
+	%D%/lostgpus.c %D%/lostgpus.h \
+	%D%/nodeconf.c %D%/nodeconf.h \
+	%D%/nodelayout.c %D%/nodelayout.h \
+	%D%/records.c %D%/records.h \
+	%D%/report.c %D%/report.h \
+	%D%/setup.c %D%/setup.h \
+	%D%/shim/config.h

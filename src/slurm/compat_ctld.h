@@ -9,7 +9,11 @@
 
 #include "src/slurmctld/slurmctld.h"
 
+#include "src/slurmctld/acct_policy.h"
+#include "src/slurmctld/locks.h"
+
 #if GC_SLURM_FROM(23, 2)
+#include "src/common/job_features.h"
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
@@ -20,16 +24,27 @@
 #endif
 
 #if GC_SLURM_FROM(23, 11)
+#include "src/plugins/select/cons_tres/node_data.h"
 #include "src/plugins/select/cons_tres/part_data.h"
 #include "src/slurmctld/reservation.h"
 #else
+#include "src/plugins/select/cons_common/node_data.h"
 #include "src/plugins/select/cons_common/part_data.h"
 #endif
 
 /* Up to 24.11 the commands load the select plugin too, and they lack the controller's data. */
+#pragma weak accounting_enforce
 #pragma weak job_list
 #pragma weak last_job_update
 #pragma weak last_node_update
+#pragma weak slurmctld_tres_cnt
+
+#if !GC_SLURM_FROM(25, 11)
+#define SELECT_LLN CR_LLN
+#define SELECT_MEMORY CR_MEMORY
+#define SELECT_ONE_TASK_PER_CORE CR_ONE_TASK_PER_CORE
+#define SELECT_SOCKET CR_SOCKET
+#endif
 
 /* The last parameters of select_p_job_test(). */
 #if GC_SLURM_FROM(24, 11)
@@ -89,6 +104,42 @@ static inline gc_list_t *gc_compat_reserved_gres(const struct gc_test_tail *tail
     return NULL;
 }
 
+/* The cores that reservations keep from the job, with the node's from `*offset` on; or NULL. */
+static inline bitstr_t *gc_compat_reserved_cores(const struct gc_test_tail *tail,
+                                                 const node_record_t *node, bitoff_t *offset)
+{
+#if GC_SLURM_FROM(23, 11)
+    *offset = 0;
+    return tail->reserved && tail->reserved->exc_cores ? tail->reserved->exc_cores[node->index]
+                                                       : NULL;
+#else
+    *offset = tail->reserved ? cr_get_coremap_offset(node->index) : 0;
+    return tail->reserved;
+#endif
+}
+
+/* Room for gc_compat_tail_now() to point to. */
+struct gc_no_reservations {
+#if GC_SLURM_FROM(23, 11)
+    resv_exc_t reserved;
+#else
+    char unused;
+#endif
+};
+
+/* The same for a start at once; unless `none` is NULL, also as if nothing were reserved. */
+static inline struct gc_test_tail gc_compat_tail_now(const struct gc_test_tail *tail,
+                                                     struct gc_no_reservations *none)
+{
+    struct gc_test_tail now = {.reserved = none ? NULL : tail->reserved};
+
+#if GC_SLURM_FROM(23, 11)
+    if (none)
+        now.reserved = &none->reserved;
+#endif
+    return now;
+}
+
 /* The node's shard or mps state, or NULL. */
 static inline gres_node_state_t *gc_compat_shares(const gres_node_state_t *gpus)
 {
@@ -99,7 +150,7 @@ static inline gres_node_state_t *gc_compat_shares(const gres_node_state_t *gpus)
 #endif
 }
 
-/* See gc_shares_mend(). */
+/* See gc_shares_fix(). */
 static inline bool gc_compat_misplaces_shares(void)
 {
     return !GC_SLURM_FROM(23, 11);
@@ -194,14 +245,30 @@ static inline bool gc_compat_has_size_list(const job_record_t *job)
 #endif
 }
 
-static inline bool gc_compat_least_loaded(const job_record_t *job)
+/* Whether Slurm, and not the user, has set the most nodes that the job may have. */
+static inline bool gc_compat_implies_max_nodes(const job_record_t *job)
 {
-#if GC_SLURM_FROM(25, 11)
-    bool everywhere = slurm_conf.select_type_param & SELECT_LLN;
-#else
-    bool everywhere = slurm_conf.select_type_param & CR_LLN;
+#if GC_SLURM_FROM(26, 5)
+    if (job->bit_flags & JOB_IMPLICIT_MAX_NODES)
+        return true;
 #endif
-    return everywhere || (job->part_ptr->flags & PART_FLAG_LLN);
+    return !job->details->max_nodes;
+}
+
+/* Slurm 24.05 and 24.11 crash if they look for nodes for a total of GPUs with --spread-job. */
+static inline bool gc_compat_crashes_on_spread(void)
+{
+    return GC_SLURM_FROM(24, 5) && !GC_SLURM_FROM(25, 5);
+}
+
+static inline bool gc_compat_has_segments(const job_desc_msg_t *job)
+{
+#if GC_SLURM_FROM(24, 5)
+    return job->segment_size && job->segment_size != NO_VAL16;
+#else
+    (void)job;
+    return false;
+#endif
 }
 
 static inline bool gc_compat_youngest_first(void)
@@ -238,18 +305,6 @@ static inline enum gc_topology gc_compat_topology(void)
                    !xstrcasestr(options, "TopoOptional")
                ? GC_TOPOLOGY_TREE
                : GC_TOPOLOGY_OTHER;
-}
-
-/* From 26.05 a job of at most one node takes the first that will do, in order of Weight. */
-static inline bool gc_compat_takes_first_node(const job_record_t *job, uint32_t max_nodes)
-{
-#if GC_SLURM_FROM(26, 5)
-    return max_nodes == 1 && topology_g_allow_one_node(job->part_ptr->topology_idx);
-#else
-    (void)job;
-    (void)max_nodes;
-    return false;
-#endif
 }
 
 /* As in SLURM_TOPOLOGY_ADDR, to xfree(); or NULL. */

@@ -34,7 +34,10 @@ told() {
     told 'are 4 and 8' -p chunked -N2 --gpus=6
     told 'are 4 and 8' -p chunked -n3 --gpus-per-task=2
     told 'is 32' -p chunked --gpus=1000000000000
-    told 'Use --gpus-per-node' -p chunked --gpus-per-socket=2 --sockets-per-node=1
+    told 'none has 3 on each of 1 sockets' -p chunked --gpus-per-socket=3 --sockets-per-node=1
+    told '11 on one node is not one of them. The nearest count that would run is 8.' -p chunked -n1 --gpus=11
+    told 'is 4.' -p chunked --gres=gpu:6 --cpus-per-gpu=3
+    told 'is 8.' -p chunked --gpus=9 -x 'c[2-4]'
     run ! srun -p chunked --gres=gpu:3 true
     has "$output" 'are 2 and 4'
 }
@@ -43,7 +46,8 @@ told() {
     advised_cluster
     local request
     for request in --gres=gpu:2 --gres=gpu:3 --gpus=12 '-p chunked --exclusive --gres=gpu:3' \
-        '-p chunked -N3 --gpus=6' '-p chunked -n3 -c16 --gpus-per-task=1' -c2; do
+        '-p chunked -N3 --gpus=6' '-p chunked -n3 -c16 --gpus-per-task=1' -c2 \
+        '-n16 --gpus-per-task=1 -w c3' '-p chunked -N1-3 -n3 --gpus-per-task=2'; do
         # shellcheck disable=SC2086
         run -0 sbatch -o /dev/null $request --wrap true
         [[ $output =~ ^Submitted\ batch\ job\ [0-9]+$ ]]

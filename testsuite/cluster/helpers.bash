@@ -7,6 +7,9 @@ bats_require_minimum_version 1.5.0
 # shellcheck source=scripts/cluster.sh
 source "$BATS_TEST_DIRNAME/../../scripts/cluster.sh"
 
+# With this, the controller aborts if we are called without the locks that we rely on.
+export GC_CONTROLLER_PRELOAD=$GC_BUILD/shims/locks.so
+
 # Plain Slurm's first picks on an idle node are no chunks in this order.
 # Pairs: 0,4 2,6 1,5 3,7. Fours: 0,2,4,6 and 1,3,5,7.
 export PERMUTED='ChunkSizes=1,2,4,8 ChunkOrder=0,4,2,6,1,5,3,7'

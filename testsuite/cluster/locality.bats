@@ -31,14 +31,37 @@ cpus_of() {
     holds n1:4,6 --gres=gpu:2 -c2
 }
 
-@test "a better fit outranks idle cores, unless binding is enforced" {
+@test "local cores outrank a better fit, and only a bound job waits for them" {
     two_sockets
     holds n1:0,2 --gres=gpu:2 -c8 --gres-flags=enforce-binding
     same "$(cpus_of "$JOB")" 0-7
-    gets n1:1,3 --gres=gpu:2 -c2
+    gets n1:4,6 --gres=gpu:2 -c2
     holds n1:4,6 --gres=gpu:2 -c2 --gres-flags=enforce-binding
     [[ $(cpus_of "$JOB") == 8-* ]]
     waits --gres=gpu:2 -c7 --gres-flags=enforce-binding
+    finish "$JOB"
+    holds n1:5,7 --gres=gpu:2 -c2
+    holds n1:1,3 --gres=gpu:2 -c2
+}
+
+@test "a job takes the GPUs beside its cores" {
+    cluster_nodes n1 Gres=gpu:4
+    cluster_gres 'Name=gpu File=@[0-1] Cores=0-7 ChunkSizes=1,2,4 ChunkOrder=1,0,3,2' \
+        'Name=gpu File=@[2-3] Cores=8-15 ChunkSizes=1,2,4 ChunkOrder=1,0,3,2'
+    cluster_start
+    holds n1:1 --gres=gpu:1 -c8
+    holds n1:3 --gres=gpu:1 -c4
+    same "$(cpus_of "$JOB")" 8-11
+}
+
+@test "--gpus-per-socket gets a chunk with that many on each socket" {
+    two_sockets
+    gets n1:0,2 -N1 --sockets-per-node=1 --gpus-per-socket=2
+    gets n1:0,1,2,3,4,5,6,7 -N1 -n2 --sockets-per-node=2 --gpus-per-socket=4
+    refused -N1 -n2 --sockets-per-node=2 --gpus-per-socket=2
+    holds n1:0,1,2,3 --gres=gpu:4
+    holds n1:4,6 -N1 --sockets-per-node=1 --gpus-per-socket=2
+    same "$(cpus_of "$JOB")" 8
 }
 
 @test "enforced binding finds the right socket on each node" {
@@ -50,6 +73,8 @@ cpus_of() {
 @test "a bound job gets the whole of a chunk that spans the sockets" {
     two_sockets n1 "$PERMUTED"
     gets n1:0,4 --gres=gpu:2 -c4 --gres-flags=enforce-binding
+    gets n1:0,4 -N1 --gpus=2 --gres-flags=enforce-binding
+    same "$(srun -N1 --gpus=2 --gres-flags=enforce-binding printenv SLURM_STEP_GPUS)" 0,4
     gets n1:0,2,4,6 --gpus=4 -n2 -c2 --gres-flags=enforce-binding
     holds n1:0,1,2,3,4,5,6,7 --gres=gpu:8 --mem-per-gpu=100M --gres-flags=enforce-binding
     has "$(scontrol -d show job "$JOB")" ' Mem=800 '

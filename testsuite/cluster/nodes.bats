@@ -31,8 +31,11 @@ many_nodes() {
     start -w c29 -c2
     wait_until node_shows c29 POWERING_UP
     holds c29:0,4 -p lln --gres=gpu:2
-    start --gres=gpu:2
+    holds c29:2,6 -p lln --gres=gpu:2 -c2
+    # Now it has more CPUs in use than the others, and only LLN keeps a job from the free four.
+    start -p lln --gres=gpu:2
     lacks "$(job_gpus "$JOB")" c29
+    holds c29:1,3,5,7 -x c01 --gres=gpu:4
 }
 
 @test "a tree topology keeps a job under one switch" {
@@ -161,4 +164,70 @@ reserve() {
         'Nodes=n[1-2]' TRESPerNode=cpu=2,gres/gpu=2
     waits --gpus=8 -t 5
     holds 'n1:1,3,5,7 n2:1,3,5,7' -N2 --gpus=8 -t 5
+}
+
+@test "a job breaks the smallest free chunk of any node" {
+    gpu_cluster 'n[1-2]' ChunkSizes=1,2,4,8
+    holds n1:0,1,2,3 -w n1 --gres=gpu:4
+    occupy n2 5
+    release 1 3
+    holds n2:1 --gres=gpu:1
+    holds n2:6,7 --gpus=2
+    holds n1:4,5,6,7 --gres=gpu:4
+}
+
+@test "single GPUs fill one node, so that a four can start" {
+    cluster_nodes 'n[1-2]' Gres=gpu:4
+    cluster_gres 'Name=gpu File=@[0-1] Cores=0-7 ChunkSizes=1,2' 'Name=gpu File=@[2-3] Cores=8-15 ChunkSizes=1,2'
+    cluster_start
+    holds n1:0 --gres=gpu:1 -c8
+    holds n1:2 --gres=gpu:1 -c8
+    holds n2:0,1,2,3 --gres=gpu:4
+}
+
+@test "a job on several nodes takes those that are partly used" {
+    gpu_cluster 'n[1-4]'
+    start -w n2,n4 --gres=gpu:4
+    holds 'n2:1,5 n4:1,5' -N2 --gres=gpu:2
+}
+
+@test "a long job goes beside a long job, by the limits as they are now" {
+    gpu_cluster 'n[1-2]'
+    holds n1:0 -w n1 --gres=gpu:1 -t 30
+    local first=$JOB
+    holds n2:0 -w n2 --gres=gpu:1 -t 600
+    gets n2:4 --gres=gpu:1 -t 500
+    gets n1:4 --gres=gpu:1 -t 20
+    scontrol update JobId="$first" TimeLimit=900
+    gets n1:4 --gres=gpu:1 -t 800
+    cluster_stop_daemon slurmctld
+    cluster_start_controller
+    scontrol update JobId="$first" TimeLimit=30
+    gets n2:4 --gres=gpu:1 -t 500
+}
+
+@test "backfill plans a job for the node on which it breaks the least" {
+    gpu_cluster 'n[1-2]'
+    start -w n2 --gres=gpu:4 -t 600
+    start -N2 --gres=gpu:4 -t 30
+    start -w n1 --gres=gpu:4 -t 20
+    start -N2 -c13 -t 30
+    has "$(sbatch --test-only --gres=gpu:4 -c4 -t 500 --wrap true 2>&1)" 'on nodes n2'
+}
+
+reserves_and_replaces() {
+    [[ $(scontrol show reservation) != *"Nodes=$1 "* ]]
+}
+
+@test "a reservation of GPUs that replaces its nodes is given a chunk again" {
+    needs_slurm 24.11
+    cluster_start_accounting
+    gpu_cluster 'n[1-2]'
+    scontrol create reservation ReservationName=four StartTime=now Duration=60 Users=root NodeCnt=1 \
+        Flags=REPLACE TRESPerNode=cpu=4,gres/gpu=4
+    holds n1:0,2,4,6 --gres=gpu:4 -t 5 --reservation=four
+    wait_until reserves_and_replaces n1
+    finish "$JOB"
+    start --gres=gpu:4 -t 5 --reservation=four
+    [[ $(job_gpus "$JOB") =~ :(0,2,4,6|1,3,5,7)$ ]]
 }

@@ -160,3 +160,29 @@ in_grace() {
     holds n1:0,4 -p high --gres=gpu:1
     same "$(evicted)" 4
 }
+
+running_in() {
+    squeue -h -p "$1" -t RUNNING -o %N | sort | xargs
+}
+
+@test "a victim on several nodes spares the jobs of other nodes" {
+    by_partition CANCEL
+    gpu_cluster 'n[1-7]'
+    start -p low -w 'n[1-4]' --gres=gpu:8
+    start -p low -w 'n[5-6]' --gres=gpu:8
+    start -p low -w n7 --gres=gpu:8
+    holds 'n5:0,4 n6:0,4' -p high -N2 --gres=gpu:2
+    same "$(running_in low)" 'n7 n[1-4]'
+    start -p high -N4 --gres=gpu:8
+    same "$(running_in low)" n7
+}
+
+@test "a job that frees its cores is a victim only if the holders' cores are too few" {
+    by_partition CANCEL
+    gpu_cluster 'n[1-2]'
+    start -p low -N2 -c8
+    start -p low -w n1 --gres=gpu:8 -c8
+    start -p low -w n2 --gres=gpu:8 -c8
+    holds 'n1:0,4 n2:0,4' -p high -N2 -n3 -c4 --gres=gpu:2
+    same "$(running_in low)" 'n[1-2]'
+}

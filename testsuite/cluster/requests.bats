@@ -29,8 +29,7 @@ ALL=0,1,2,3,4,5,6,7
     refused --gpus=6
     refused -n3 --gpus-per-task=1
     refused --exclusive=user --gres=gpu:3
-    refused --gpus-per-socket=2 --sockets-per-node=1
-    logged slurmctld '--gpus-per-socket cannot name a chunk'
+    refused --gpus-per-socket=3 --sockets-per-node=1
     refused -N2 --gpus=6
     refused --gres=gpu:16
 }

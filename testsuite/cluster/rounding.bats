@@ -45,6 +45,24 @@ charged() {
     [[ $(sacct -nPX -j "$1" -o AllocTRES) == *"gres/gpu=$2,"* ]]
 }
 
+@test "a limit that refuses jobs refuses the raised count, and the user is told" {
+    cluster_set AccountingStorageEnforce=limits JobSubmitPlugins=gpu_chunk
+    cluster_start_accounting
+    gpu_cluster n1 "ChunkSizes=2,4,8 $ORDER"
+    sacctmgr -Qi modify qos normal set MaxTRES=gres/gpu=3 Flags=DenyOnLimit
+    wait_until controller_knows gres/gpu=3
+    gets n1:0,4 --gres=gpu:1
+    run ! sbatch --gres=gpu:3 --wrap true
+    has "$output" 'rounded up to whole chunks, which makes 3 on a node 4'
+    run ! srun --gpus=3 true
+    has "$output" 'rounded up to whole chunks'
+    logged slurmctld 'ChunkRound=up raises its 3 GPUs on a node to 4'
+    sacctmgr -Qi modify qos normal set Flags-=DenyOnLimit MaxTRES=gres/gpu=1
+    wait_until controller_knows gres/gpu=1
+    submit --gres=gpu:1
+    wait_until job_waits_for "$JOB" QOSMaxGRESPerJob
+}
+
 @test "limits and accounting see the raised count" {
     cluster_set AccountingStorageEnforce=limits
     cluster_start_accounting

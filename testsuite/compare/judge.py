@@ -66,6 +66,9 @@ def is_kept_out(verdict: Verdict) -> bool:
 def following(request: Request, count: int) -> list[Request]:
     """The ways in which a user could read a count that was advised."""
     named = [name for name in ("gres", "gpus-per-node", "gpus") if request.has(name)]
+    if request.has("gpus-per-task") and request.has("ntasks"):
+        tasks = request.replacing("ntasks", count // request.count("gpus-per-task"))
+        return [tasks.without(*named)] + [request.recounting(name, count) for name in named]
     if named:
         return [request.recounting(name, count) for name in named] + [
             request.recounting(name, count).without(other)

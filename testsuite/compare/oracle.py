@@ -66,7 +66,8 @@ def chunk_could_serve(setup: Setup, request: Request, held: Held) -> bool:
 def is_even_split(setup: Setup, request: Request, outcome: Outcome) -> bool:
     counts = {len(held.gpus) for held in outcome.held}
     total = sum(len(held.gpus) for held in outcome.held)
-    return (len(counts) == 1 and not shortfalls(setup, request, outcome)
+    return (len(counts) == 1 and len(outcome.held) <= (request.count("ntasks") or len(outcome.held))
+            and not shortfalls(setup, request, outcome)
             and total == gpus_due(setup, request, outcome)
             and request.gpus_per_node in (0, *counts)
             and all(chunk_could_serve(setup, request, held) for held in outcome.held))
@@ -95,7 +96,7 @@ def pinned(setup: Setup, request: Request, nodes: int, share: int) -> list[Reque
             for name in sorted(types)]
 
 
-def is_allowed(setup: Setup, request: Request, outcome: Outcome) -> Inquiry[bool]:
+def is_allowed(setup: Setup, request: Request, outcome: Outcome, plain: Outcome) -> Inquiry[bool]:
     """Whether the job asked for this split or needs it, or it takes half of each domain."""
     nodes = len(outcome.held)
     if nodes == 1 or request.node_range or request.gpus_per_node or request.has("gpus-per-socket"):
@@ -103,9 +104,12 @@ def is_allowed(setup: Setup, request: Request, outcome: Outcome) -> Inquiry[bool
     domains = [domain_of(setup, held) for held in outcome.held]
     if all(domain and 2 * len(outcome.held[0].gpus) >= len(domain.gpus) for domain in domains):
         return True
+    # Plain Slurm tries to fit all tasks on the nodes of each count of a feature, and so fails.
+    if "*" in request.values.get("constraint", ""):
+        return False
     # The split is needed if plain Slurm finds no way at all to do with fewer nodes.
     fewer = yield [(Side.PLAIN, request.replacing("nodes", count)) for count in range(1, nodes)]
-    if any(other.runs and len(other.held) < nodes for other in fewer):
+    if any(other.runs and len(other.held) < nodes for other in (plain, *fewer)):
         return False
     # Plain Slurm refuses some counts of nodes for no good reason, so see that it takes this one.
     same, = yield [(Side.PLAIN, request.replacing("nodes", nodes))]
@@ -118,7 +122,8 @@ def prove_servable(setup: Setup, request: Request, plain: Outcome) -> Inquiry[Pr
         return None
     if request.whole_nodes or not any(setup.nodes[held.node].sizes for held in plain.held):
         return Proof(request, plain)
-    if is_even_split(setup, request, plain) and (yield from is_allowed(setup, request, plain)):
+    if is_even_split(setup, request, plain) and \
+            (yield from is_allowed(setup, request, plain, plain)):
         return Proof(request, plain)
     total = request.gpu_total
     tries = []
@@ -130,7 +135,7 @@ def prove_servable(setup: Setup, request: Request, plain: Outcome) -> Inquiry[Pr
     outcomes = yield [(Side.PLAIN, one) for one in tries]
     for one, outcome in zip(tries, outcomes):
         if is_even_split(setup, request, outcome) and \
-                (yield from is_allowed(setup, request, outcome)):
+                (yield from is_allowed(setup, request, outcome, plain)):
             return Proof(one, outcome)
     return None
 

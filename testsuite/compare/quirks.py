@@ -25,6 +25,22 @@ def counts_sockets(shape: Shape) -> bool:
     return bool(shape.affinity)
 
 
+def keeps_memory_limit(setup: Setup, request: Request) -> bool:
+    """MaxMemPerCPU adds no CPUs for memory that is asked for by the GPU."""
+    return request.has("mem", "mem-per-cpu") or not (
+        request.has("mem-per-gpu") or setup.limit("DefMemPerGPU"))
+
+
+def keeps_one_feature(request: Request) -> bool:
+    """--nodelist wins over a constraint that all nodes have the same one of some features."""
+    return not request.has("nodelist")
+
+
+def keeps_contiguous(setup: Setup) -> bool:
+    """A block topology chooses nodes with no regard for --contiguous."""
+    return setup.topology != "block"
+
+
 def excuse_crash(plain: Outcome) -> str | None:
     return "crashes too" if plain.state is State.CRASHED else None
 

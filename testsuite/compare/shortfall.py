@@ -57,7 +57,7 @@ def cpu_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[M
     for held in outcome.held:
         shape = setup.nodes[held.node]
         yield "CPUs for --mincpus", len(held.cpus), request.count("mincpus")
-        if setup.limit("MaxMemPerCPU"):
+        if setup.limit("MaxMemPerCPU") and quirks.keeps_memory_limit(setup, request):
             yield "CPUs for MaxMemPerCPU", len(held.cpus), held.memory // setup.limit(
                 "MaxMemPerCPU")
         if setup.limit("MaxCPUsPerNode") and quirks.keeps_cpu_limit(setup):
@@ -98,17 +98,18 @@ def task_measures(request: Request, outcome: Outcome) -> Iterator[Measure]:
                                           for held in outcome.held), request.tasks
 
 
-def feature_measures(setup: Setup, constraint: str, nodes: set[int]) -> Iterator[Measure]:
+def feature_measures(setup: Setup, request: Request, nodes: set[int]) -> Iterator[Measure]:
     def having(feature: str) -> int:
         return sum(feature in setup.features(node) for node in nodes)
 
+    constraint = request.values["constraint"]
     names = re.findall("[a-z]+", constraint)
     if "*" in constraint:
         for name, count in re.findall(r"(\w+)\*(\d+)", constraint):
             yield "nodes with a feature", having(name), int(count)
     elif "|" not in constraint:
         yield "nodes with a feature", min(map(having, names)), len(nodes)
-    elif "[" in constraint:
+    elif "[" in constraint and quirks.keeps_one_feature(request):
         yield "nodes with a feature", max(map(having, names)), len(nodes)
 
 
@@ -124,14 +125,14 @@ def node_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[
     yield "nodes of -w", len(named & nodes), min(
         len(named), request.count("ntasks") or len(named), *request.node_range or ())
     yield "nodes outside -x", len(nodes - request.named_nodes("exclude")), len(nodes)
-    if request.has("contiguous"):
+    if request.has("contiguous") and quirks.keeps_contiguous(setup):
         yield "contiguous nodes", int(max(nodes) - min(nodes) < len(nodes)), 1
     if request.has("reservation"):
         yield "reserved nodes", len(nodes.intersection(RESERVED_NODES)), len(nodes)
     if 0 < request.count("segment") < len(nodes):
         yield "whole segments", int(len(nodes) % request.count("segment") == 0), 1
     if request.has("constraint"):
-        yield from feature_measures(setup, request.values["constraint"], nodes)
+        yield from feature_measures(setup, request, nodes)
 
 
 def shortfalls(setup: Setup, request: Request, outcome: Outcome) -> dict[str, float]:

@@ -10,13 +10,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void use(const struct gc_settings *settings, unsigned count)
 {
     struct gc_tree *tree = gc_tree_create(settings, count);
-    struct gc_set all, taken;
+    struct gc_set first;
 
-    gc_set_fill(&all, count);
-    for (unsigned level = 0; tree && level < tree->levels; level++)
-        if (gc_tree_take(tree, &all, &all, tree->size[level], &taken) < 0 ||
-            !gc_tree_allows(tree, &taken))
+    for (unsigned level = 0; tree && level < tree->levels; level++) {
+        gc_set_fill(&first, tree->size[level]);
+        if (count % tree->size[level] || !gc_tree_allows(tree, &first))
             abort();
+    }
     free(tree);
 }
 

@@ -1,4 +1,7 @@
-check_PROGRAMS += shims/misplace.so shims/report.so
+check_PROGRAMS += shims/locks.so shims/misplace.so shims/report.so
+shims_locks_so_SOURCES = %D%/locks.c
+shims_locks_so_LDFLAGS = -shared
+shims_locks_so_LDADD = $(LAZY_LIBS)
 shims_misplace_so_SOURCES = %D%/misplace.c
 shims_misplace_so_LDFLAGS = -shared
 shims_misplace_so_LDADD = $(LAZY_LIBS)

@@ -1,29 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Tells a user why chunks refuse a request, and which counts near it would run. */
-#ifndef GC_COMMON_ADVICE_H
-#define GC_COMMON_ADVICE_H
+/*
+ * Whether chunks can ever serve a request, judged with no help from Slurm, and what to tell a user
+ * whose job they cannot.
+ */
+#ifndef GC_PLACE_ADVICE_H
+#define GC_PLACE_ADVICE_H
 
-#include <stddef.h>
+#include "common/place/split.h"
 
-#include "common/chunk/tree.h"
-
-/* A kind of domain, and how many of the job's nodes have it. */
-struct gc_supply {
-    const struct gc_tree *tree;
-    unsigned nodes;
+/* The nodes that a job may use. Their `settled` is not read. */
+struct gc_stock {
+    struct gc_supply *supplies;
+    unsigned count;
+    /* Something that a gc_request does not tell, such as a reservation, bears on the job. */
+    bool has_other_limits;
 };
 
-struct gc_demand {
-    uint64_t count;
-    bool is_total;     /* and not a count for each node */
-    bool per_socket;   /* which no chunk serves */
-    uint64_t per_task; /* 0 if the GPUs are not tied to tasks */
-    unsigned min_nodes, max_nodes;
-    unsigned asked_nodes; /* up to how many nodes a thin split will do */
-};
+/*
+ * True only if the chunk rules are sure to refuse it. A job that lacks CPUs or memory is not their
+ * doing, and one that may need a thin split for them gets the benefit of the doubt.
+ */
+bool gc_chunks_refuse(const struct gc_stock *stock, const struct gc_request *request);
 
-/* Returns false, and prints nothing, if the demand can be served. */
-bool gc_advice_print(FILE *out, const struct gc_supply *supplies, size_t count,
-                     const struct gc_demand *demand);
+/* Sets the split that the job would get on idle nodes, or returns false if it may not run at all.
+ */
+bool gc_chunks_serve(const struct gc_stock *stock, const struct gc_request *request,
+                     struct gc_split *split);
+
+/*
+ * For a request that gc_chunks_refuse(): the cause, and the nearest counts that are sure to run. It
+ * speaks of the first want.
+ */
+void gc_advice_print(FILE *out, const struct gc_stock *stock, const struct gc_request *request);
 
 #endif

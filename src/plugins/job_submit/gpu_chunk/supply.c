@@ -2,114 +2,184 @@
 #include "plugins/job_submit/gpu_chunk/supply.h"
 
 #include "slurm/gpustate.h"
+#include "slurm/hardware.h"
 
-/* NULL where chunks have no say. */
-static bitstr_t *nodes_of_partitions(const job_desc_msg_t *job)
+static bool read_partitions(struct gc_submit_nodes *nodes, const job_desc_msg_t *job)
 {
     char *names = xstrdup(job->partition ? job->partition : default_part_name), *rest = names;
-    bitstr_t *nodes = names ? bit_alloc(node_record_count) : NULL;
 
-    while (nodes && rest) {
-        const part_record_t *part = find_part_record(strsep(&rest, ","));
+    nodes->usable = names ? bit_alloc(node_record_count) : NULL;
+    while (nodes->usable && rest) {
+        part_record_t *partition = find_part_record(strsep(&rest, ","));
 
-        if (part && part->max_share && part->node_bitmap)
-            bit_or(nodes, part->node_bitmap);
+        if (partition && partition->max_share && partition->node_bitmap)
+            bit_or(nodes->usable, partition->node_bitmap);
         else
-            FREE_NULL_BITMAP(nodes);
+            FREE_NULL_BITMAP(nodes->usable);
+        nodes->has_partitions = nodes->is_rough = nodes->partition != NULL;
+        if (!nodes->partition)
+            nodes->partition = partition;
     }
     xfree(names);
-    return nodes;
+    return nodes->usable;
 }
 
 static bool lists(const char *list, const char *word)
 {
-    char *padded = xstrdup_printf(",%s,", list ? list : ""), *wanted = xstrdup_printf(",%s,", word);
-    bool found = strstr(padded, wanted);
+    size_t length = strlen(word);
 
-    xfree(padded);
-    xfree(wanted);
-    return found;
+    for (const char *at = list; at && (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
+            return true;
+    return false;
 }
 
-/* Follows a constraint of one feature. Any other leaves in nodes, which only withholds advice. */
-static bool may_use(const job_desc_msg_t *job, gc_hostlist_t *named, const node_record_t *node)
+/* Follows a constraint of one feature. Any other leaves nodes in, which only withholds advice. */
+static void keep_feature(struct gc_submit_nodes *nodes, const char *feature)
 {
-    if (named && hostlist_find(named, node->name) < 0)
+    if (!feature || !*feature)
+        return;
+    if (strpbrk(feature, "&|,*[(")) {
+        nodes->is_rough = true;
+        return;
+    }
+    for (int i = 0; i < node_record_count; i++)
+        if (node_record_table_ptr[i] && !lists(node_record_table_ptr[i]->features, feature))
+            bit_clear(nodes->usable, i);
+}
+
+/* NULL if there are no names. Those of no node are Slurm's to refuse. */
+static bitstr_t *bitmap_of(const char *names)
+{
+    gc_hostlist_t *list = names && *names ? hostlist_create(names) : NULL;
+    bitstr_t *nodes = list ? bit_alloc(node_record_count) : NULL;
+
+    for (int left = list ? MIN(hostlist_count(list), node_record_count) : 0; left > 0; left--) {
+        char *name = hostlist_shift(list);
+        const node_record_t *node = find_node_record2(name);
+
+        if (node)
+            bit_set(nodes, node->index);
+        free(name);
+    }
+    if (list)
+        hostlist_destroy(list);
+    return nodes;
+}
+
+bool gc_submit_nodes_open(struct gc_submit_nodes *nodes, const job_desc_msg_t *job)
+{
+    bitstr_t *excluded;
+
+    *nodes = (struct gc_submit_nodes){0};
+    if (job->shared == JOB_SHARED_NONE || !read_partitions(nodes, job))
         return false;
-    return !job->features || !*job->features || strpbrk(job->features, "&|,*[(") ||
-           lists(node->features, job->features);
-}
+    keep_feature(nodes, job->features);
+    excluded = bitmap_of(job->exc_nodes);
+    if (excluded)
+        bit_and_not(nodes->usable, excluded);
+    FREE_NULL_BITMAP(excluded);
 
-static void add_domain(struct gc_survey *survey, const struct gc_tree *tree,
-                       const node_record_t *node)
-{
-    size_t i = 0;
-
-    while (i < survey->count && survey->supplies[i].tree != tree)
-        i++;
-    if (i == survey->count) {
-        xrecalloc(survey->supplies, ++survey->count, sizeof(*survey->supplies));
-        survey->supplies[i].tree = tree;
+    nodes->named = bitmap_of(job->req_nodes);
+    /* With fewer nodes than it names, the job may have any of them and no others. */
+    if (nodes->named && job->max_nodes && job->max_nodes < (uint32_t)bit_set_count(nodes->named)) {
+        bit_and(nodes->usable, nodes->named);
+        FREE_NULL_BITMAP(nodes->named);
     }
-    survey->supplies[i].nodes++;
-    survey->cpus = MIN(survey->cpus, node->cpus);
-    survey->memory = MIN(survey->memory, node->real_memory);
-}
-
-static void add_node(struct gc_survey *survey, const node_record_t *node, const char *type,
-                     const struct gc_layout *layout)
-{
-    const gres_node_state_t *gpus = gc_gpustate_find(node->gres_list);
-    uint64_t unchunked = gpus ? gc_gpustate_configured(gpus, type) : 0;
-
-    for (unsigned d = 0; layout && d < layout->count; d++) {
-        const struct gc_domain *domain = &layout->domains[d];
-
-        if (type && xstrcasecmp(type, domain->type))
-            continue;
-        add_domain(survey, domain->tree, node);
-        unchunked -= MIN(unchunked, domain->tree->count);
-    }
-    survey->unchunked_most = MAX(survey->unchunked_most, unchunked);
-    survey->unchunked_total += unchunked;
-}
-
-/* --nodelist bounds the nodes only if it names as many as the job needs. */
-static gc_hostlist_t *named_nodes(const job_desc_msg_t *job)
-{
-    gc_hostlist_t *named =
-        job->req_nodes && *job->req_nodes ? hostlist_create(job->req_nodes) : NULL;
-
-    if (named && job->min_nodes != NO_VAL && (uint32_t)hostlist_count(named) < job->min_nodes) {
-        hostlist_destroy(named);
-        return NULL;
-    }
-    return named;
-}
-
-bool gc_survey_take(struct gc_survey *survey, const job_desc_msg_t *job, const char *type,
-                    gc_layout_source *layout_of)
-{
-    bitstr_t *nodes = job->shared == JOB_SHARED_NONE ? NULL : nodes_of_partitions(job);
-    gc_hostlist_t *named;
-
-    *survey = (struct gc_survey){.cpus = UINT64_MAX, .memory = UINT64_MAX};
-    if (!nodes)
-        return false;
-    named = named_nodes(job);
-    for (int i = 0; i < node_record_count; i++) {
-        const node_record_t *node = node_record_table_ptr[i];
-
-        if (node && bit_test(nodes, i) && may_use(job, named, node))
-            add_node(survey, node, type, layout_of(node));
-    }
-    if (named)
-        hostlist_destroy(named);
-    FREE_NULL_BITMAP(nodes);
     return true;
 }
 
-void gc_survey_clear(struct gc_survey *survey)
+void gc_submit_nodes_close(struct gc_submit_nodes *nodes)
 {
-    xfree(survey->supplies);
+    FREE_NULL_BITMAP(nodes->usable);
+    FREE_NULL_BITMAP(nodes->named);
+}
+
+/* Which unchunked GPUs have the Type is not known, so this keeps the right number of any. */
+static void keep_type(struct gc_node *node, const gres_node_state_t *gpus, const char *type)
+{
+    const struct gc_want want = {.type = type};
+    uint64_t left = gc_gpustate_configured(gpus, type);
+
+    for (unsigned d = 0; node->layout && d < node->layout->count; d++)
+        if (gc_want_accepts(&want, &node->layout->domains[d]))
+            left = 0;
+    for (unsigned i = 0; i < node->gpu_count; i++) {
+        if (node->gpus[i].chunked)
+            continue;
+        node->gpus[i].withheld = !left;
+        left -= left > 0;
+    }
+    gc_node_count_gpus(node);
+}
+
+/* What the last node of the stock was read from. */
+struct last_read {
+    const config_record_t *config;
+    const struct gc_layout *layout;
+    unsigned supply;
+};
+
+static unsigned add_kind(struct gc_stock *stock, uint64_t **hashes, const node_record_t *node,
+                         const char *type, const struct gc_layout *layout)
+{
+    const gres_node_state_t *gpus = gc_gpustate_find(node->gres_list);
+    struct gc_node_copy read, *kept;
+    uint64_t hash;
+
+    if (!gpus || !gpus->gres_cnt_avail)
+        return UINT_MAX;
+    if (layout && gc_layout_extent(layout) > gpus->gres_cnt_avail)
+        layout = NULL;
+    hash = gc_hardware_hash(gc_hardware_read(&read, node, gpus, layout), node);
+    for (unsigned i = 0; i < stock->count; i++)
+        if ((*hashes)[i] == hash)
+            return i;
+
+    kept = xmalloc_nz(sizeof(*kept));
+    gc_node_copy(kept, &read.node);
+    if (type)
+        keep_type(&kept->node, gpus, type);
+    xrecalloc(*hashes, stock->count + 1, sizeof(**hashes));
+    xrecalloc(stock->supplies, stock->count + 1, sizeof(*stock->supplies));
+    (*hashes)[stock->count] = hash;
+    stock->supplies[stock->count].node = &kept->node;
+    return stock->count++;
+}
+
+void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes, const char *type,
+                   gc_layout_source *layout_of)
+{
+    struct last_read last = {0};
+    uint64_t *hashes = NULL;
+
+    *stock = (struct gc_stock){.has_other_limits = nodes->is_rough};
+    for (int i = 0; i < node_record_count; i++) {
+        const node_record_t *node = node_record_table_ptr[i];
+        const struct gc_layout *layout;
+
+        if (!node || !bit_test(nodes->usable, i))
+            continue;
+        /* Neighbours from one line of slurm.conf that have one layout are taken to be alike. */
+        layout = layout_of(node);
+        if (node->config_ptr != last.config || layout != last.layout)
+            last = (struct last_read){node->config_ptr, layout,
+                                      add_kind(stock, &hashes, node, type, layout)};
+        if (last.supply >= stock->count)
+            continue;
+        stock->supplies[last.supply].count++;
+        stock->supplies[last.supply].required += nodes->named && bit_test(nodes->named, i);
+    }
+    xfree(hashes);
+}
+
+void gc_stock_close(struct gc_stock *stock)
+{
+    for (unsigned i = 0; i < stock->count; i++) {
+        /* It is the first field of a struct gc_node_copy. */
+        void *copy = (void *)stock->supplies[i].node;
+
+        xfree(copy);
+    }
+    xfree(stock->supplies);
 }

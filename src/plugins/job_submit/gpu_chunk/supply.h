@@ -1,27 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The GPUs of one Type on the nodes that a submitted job could use. */
+/* The nodes that a submitted job could use, as far as its options tell. */
 #ifndef GC_SUBMIT_SUPPLY_H
 #define GC_SUBMIT_SUPPLY_H
 
-#include "common/chunk/layout.h"
 #include "common/place/advice.h"
 #include "slurm/compat_ctld.h"
 
 typedef const struct gc_layout *gc_layout_source(const node_record_t *node);
 
-struct gc_survey {
-    struct gc_supply *supplies;
-    size_t count;
-    uint64_t unchunked_most, unchunked_total; /* on one node, and on all */
-    uint64_t cpus, memory;                    /* of the smallest chunked node */
+struct gc_submit_nodes {
+    bitstr_t *usable;
+    part_record_t *partition; /* the first that the job names */
+    bool has_partitions;      /* it names more than one */
+    bitstr_t *named;          /* by --nodelist; may be NULL */
+    bool is_rough;            /* the job may turn out to have fewer nodes than these */
 };
 
-/*
- * False if the job would take whole nodes, or names a partition that does not exist. Either way,
- * release it with gc_survey_clear().
- */
-bool gc_survey_take(struct gc_survey *survey, const job_desc_msg_t *job, const char *type,
-                    gc_layout_source *layout_of);
-void gc_survey_clear(struct gc_survey *survey);
+/* False, with nothing to close, if the job takes whole nodes or names no real partition. */
+bool gc_submit_nodes_open(struct gc_submit_nodes *nodes, const job_desc_msg_t *job);
+void gc_submit_nodes_close(struct gc_submit_nodes *nodes);
+
+/* Sorts the nodes into kinds, with only their GPUs of this Type, or with NULL all. */
+void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes, const char *type,
+                   gc_layout_source *layout_of);
+void gc_stock_close(struct gc_stock *stock);
 
 #endif

@@ -1,32 +1,35 @@
 plugin_PROGRAMS += plugins/select_cons_tres.so
 plugins_select_cons_tres_so_SOURCES = \
-	%D%/attempt.c %D%/attempt.h \
-	%D%/call.c %D%/call.h \
-	%D%/commit.c %D%/commit.h \
-	%D%/cores.c %D%/cores.h \
-	%D%/fit.c %D%/fit.h \
-	%D%/nodegpus.c %D%/nodegpus.h \
-	%D%/later.c %D%/later.h \
+	%D%/call.h \
 	%D%/layouts/lifecycle.c %D%/layouts/lifecycle.h \
-	%D%/notice.c %D%/notice.h \
-	%D%/offer.c %D%/offer.h \
-	%D%/plans.c %D%/plans.h \
-	%D%/plugin.c \
 	%D%/layouts/predict.c %D%/layouts/predict.h \
-	%D%/preempt.c %D%/preempt.h \
-	%D%/prices.c %D%/prices.h \
 	%D%/layouts/publish.c %D%/layouts/publish.h \
-	%D%/queue.c %D%/queue.h \
-	%D%/request.c %D%/request.h \
-	%D%/reserved.c %D%/reserved.h \
-	%D%/layouts/table.c %D%/layouts/table.h \
 	%D%/layouts/saver.c %D%/layouts/saver.h \
-	%D%/search.c %D%/search.h \
+	%D%/layouts/table.c %D%/layouts/table.h \
+	%D%/locks.h \
+	%D%/place/attempt.c %D%/place/attempt.h \
+	%D%/place/commit.c %D%/place/commit.h \
+	%D%/place/confirm.c %D%/place/confirm.h \
+	%D%/place/notice.c %D%/place/notice.h \
+	%D%/place/plans.c %D%/place/plans.h \
+	%D%/place/pool.c %D%/place/pool.h \
+	%D%/place/preempt.c %D%/place/preempt.h \
+	%D%/place/shortlist.c %D%/place/shortlist.h \
+	%D%/place/stages.c %D%/place/stages.h \
+	%D%/place/test.c %D%/place/test.h \
+	%D%/plugin.c \
+	%D%/quirks/features.c %D%/quirks/features.h \
+	%D%/quirks/horizon.c %D%/quirks/horizon.h \
+	%D%/quirks/idle.c %D%/quirks/idle.h \
+	%D%/quirks/mask.c %D%/quirks/mask.h \
 	%D%/quirks/shares.c %D%/quirks/shares.h \
-	%D%/stages.c %D%/stages.h \
-	%D%/tenants.c %D%/tenants.h \
-	%D%/topology.c %D%/topology.h \
-	src/slurm/compat_ctld.h
+	%D%/quirks/wording.c %D%/quirks/wording.h \
+	%D%/state/candidates.c %D%/state/candidates.h \
+	%D%/state/cluster.c %D%/state/cluster.h \
+	%D%/state/cores.c %D%/state/cores.h \
+	%D%/state/holdings.c %D%/state/holdings.h \
+	%D%/state/reserved.c %D%/state/reserved.h \
+	%D%/state/switches.c %D%/state/switches.h
 plugins_select_cons_tres_so_LDFLAGS = $(SHARED_EXPORTING)$(srcdir)/%D%/exports.map
 plugins_select_cons_tres_so_LDADD = libslurmside.a libcommon.a \
 	$(STOCK_LIBS) -l:select_cons_tres.so $(LAZY_LIBS)

@@ -5,7 +5,11 @@
 
 #include "slurm/compat_ctld.h"
 
+typedef int gc_job_test_function(job_record_t *, bitstr_t *, uint32_t, uint32_t, uint32_t, uint16_t,
+                                 gc_list_t *, gc_list_t **, GC_TEST_TAIL_PARAMS);
+
 struct gc_call {
+    gc_job_test_function *cons_tres;
     job_record_t *job;
     bitstr_t *nodes; /* in: those to choose from; out: those chosen */
     uint32_t min_nodes, max_nodes, req_nodes;
@@ -15,8 +19,12 @@ struct gc_call {
     struct gc_test_tail tail;
 };
 
-void gc_call_set_stock(void *job_test);
-int gc_call_stock(const struct gc_call *call);
+static inline int gc_call_cons_tres(const struct gc_call *call)
+{
+    return call->cons_tres(call->job, call->nodes, call->min_nodes, call->max_nodes,
+                           call->req_nodes, call->mode, call->candidates, call->victims,
+                           GC_TEST_TAIL_ARGS(call->tail.));
+}
 
 /* Slurm places a reservation by testing a job with no id. */
 static inline bool gc_call_is_reservation(const struct gc_call *call)

@@ -5,31 +5,49 @@
  */
 #include "plugins/select/gpu_chunk/layouts/lifecycle.h"
 #include "plugins/select/gpu_chunk/layouts/publish.h"
+#include "plugins/select/gpu_chunk/locks.h"
+#include "plugins/select/gpu_chunk/place/stages.h"
 #include "plugins/select/gpu_chunk/quirks/shares.h"
-#include "plugins/select/gpu_chunk/stages.h"
-#include "plugins/select/gpu_chunk/tenants.h"
 
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 int init(void);
 int fini(void);
+int select_p_node_init(void);
 int select_p_reconfigure(void);
 int select_p_select_nodeinfo_set_all(void);
-int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
-                      uint32_t req_nodes, uint16_t mode, gc_list_t *candidates, gc_list_t **victims,
-                      GC_TEST_TAIL_PARAMS);
+int select_p_select_nodeinfo_set(job_record_t *job);
+int select_p_job_fini(job_record_t *job);
+int select_p_job_suspend(job_record_t *job, bool indefinitely);
+int select_p_job_resume(job_record_t *job, bool indefinitely);
+int select_p_job_resized(job_record_t *job, node_record_t *node);
+int select_p_job_expand(job_record_t *from, job_record_t *to);
+gc_job_test_function select_p_job_test;
 
 /* For our job_submit plugin. NULL if the node has no chunks. It needs the node read lock. */
 const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node);
 
+/* All that the plugin keeps between calls. */
 static struct {
-    int (*init)(void);
-    void (*fini)(void);
-    int (*reconfigure)(void);
-    int (*nodeinfo_set_all)(void);
-} stock;
+    struct {
+        int (*init)(void);
+        void (*fini)(void);
+        int (*node_init)(void);
+        int (*reconfigure)(void);
+        int (*nodeinfo_set_all)(void);
+        int (*nodeinfo_set)(job_record_t *);
+        int (*job_fini)(job_record_t *);
+        int (*job_suspend)(job_record_t *, bool);
+        int (*job_resume)(job_record_t *, bool);
+        int (*job_resized)(job_record_t *, node_record_t *);
+        int (*job_expand)(job_record_t *, job_record_t *);
+        gc_job_test_function *job_test;
+    } cons_tres;
+    struct gc_cluster cluster;
+    bool is_configuring; /* Slurm's nodes and jobs may change with no word to us */
+} plugin;
 
-static void *find_stock(const char *name)
+static void *find_in_cons_tres(const char *name)
 {
     void *function = dlsym(RTLD_NEXT, name);
 
@@ -42,29 +60,47 @@ static void *find_stock(const char *name)
 
 int init(void)
 {
-    stock.init = find_stock("init");
-    stock.fini = find_stock("fini");
-    stock.reconfigure = find_stock("select_p_reconfigure");
-    stock.nodeinfo_set_all = find_stock("select_p_select_nodeinfo_set_all");
-    gc_call_set_stock(find_stock("select_p_job_test"));
-    return stock.init();
+    plugin.cons_tres.init = find_in_cons_tres("init");
+    plugin.cons_tres.fini = find_in_cons_tres("fini");
+    plugin.cons_tres.node_init = find_in_cons_tres("select_p_node_init");
+    plugin.cons_tres.reconfigure = find_in_cons_tres("select_p_reconfigure");
+    plugin.cons_tres.nodeinfo_set_all = find_in_cons_tres("select_p_select_nodeinfo_set_all");
+    plugin.cons_tres.nodeinfo_set = find_in_cons_tres("select_p_select_nodeinfo_set");
+    plugin.cons_tres.job_fini = find_in_cons_tres("select_p_job_fini");
+    plugin.cons_tres.job_suspend = find_in_cons_tres("select_p_job_suspend");
+    plugin.cons_tres.job_resume = find_in_cons_tres("select_p_job_resume");
+    plugin.cons_tres.job_resized = find_in_cons_tres("select_p_job_resized");
+    plugin.cons_tres.job_expand = find_in_cons_tres("select_p_job_expand");
+    plugin.cons_tres.job_test = find_in_cons_tres("select_p_job_test");
+    return plugin.cons_tres.init();
 }
 
 int fini(void)
 {
+    gc_cluster_clear(&plugin.cluster);
     gc_lifecycle_stop();
-    stock.fini();
+    plugin.cons_tres.fini();
     return SLURM_SUCCESS;
+}
+
+int select_p_node_init(void)
+{
+    plugin.is_configuring = true;
+    gc_cluster_clear(&plugin.cluster);
+    return plugin.cons_tres.node_init();
 }
 
 /* The controller calls this last when it starts or takes over, and whenever its nodes change. */
 int select_p_reconfigure(void)
 {
-    int rc = stock.reconfigure();
     struct gc_error err;
+    int rc;
 
+    gc_cluster_clear(&plugin.cluster);
+    rc = plugin.cons_tres.reconfigure();
     if (gc_lifecycle_sync(&err))
         fatal("gpu_chunk: %s", err.text);
+    plugin.is_configuring = false;
     return rc;
 }
 
@@ -72,13 +108,56 @@ const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node)
 {
     const struct gc_chunks *chunks = gc_table_get(node)->chunks;
 
+    GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, READ_LOCK));
     return chunks ? &chunks->layout : NULL;
 }
 
 int select_p_select_nodeinfo_set_all(void)
 {
     gc_publish_missing();
-    return stock.nodeinfo_set_all();
+    return plugin.cons_tres.nodeinfo_set_all();
+}
+
+/* Passes on what cons_tres has returned. */
+static int follow_job(int rc, job_record_t *job, bool ended)
+{
+    GC_ASSERT_LOCKS(!plugin.cluster.nodes || GC_HOLDS(JOB_LOCK, WRITE_LOCK));
+    gc_cluster_follow_job(&plugin.cluster, job, ended);
+    return rc;
+}
+
+/* This is where cons_tres takes a job's resources. */
+int select_p_select_nodeinfo_set(job_record_t *job)
+{
+    return follow_job(plugin.cons_tres.nodeinfo_set(job), job, false);
+}
+
+int select_p_job_fini(job_record_t *job)
+{
+    return follow_job(plugin.cons_tres.job_fini(job), job, true);
+}
+
+int select_p_job_suspend(job_record_t *job, bool indefinitely)
+{
+    return follow_job(plugin.cons_tres.job_suspend(job, indefinitely), job, false);
+}
+
+int select_p_job_resume(job_record_t *job, bool indefinitely)
+{
+    return follow_job(plugin.cons_tres.job_resume(job, indefinitely), job, false);
+}
+
+/* These two are rare, and Slurm goes on changing the job after them. */
+int select_p_job_resized(job_record_t *job, node_record_t *node)
+{
+    gc_cluster_clear(&plugin.cluster);
+    return plugin.cons_tres.job_resized(job, node);
+}
+
+int select_p_job_expand(job_record_t *from, job_record_t *to)
+{
+    gc_cluster_clear(&plugin.cluster);
+    return plugin.cons_tres.job_expand(from, to);
 }
 
 int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
@@ -86,6 +165,7 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
                       GC_TEST_TAIL_PARAMS)
 {
     const struct gc_call call = {
+        .cons_tres = plugin.cons_tres.job_test,
         .job = job,
         .nodes = nodes,
         .min_nodes = min_nodes,
@@ -98,8 +178,15 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
     };
     int rc;
 
-    gc_tenants_expire(&call);
+    if (!gc_lifecycle_is_live())
+        return gc_call_cons_tres(&call);
+    /* Either keeps out every other job test, and every start or end of a job. */
+    GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, WRITE_LOCK)
+                        ? GC_HOLDS(JOB_LOCK, READ_LOCK)
+                        : GC_HOLDS(NODE_LOCK, READ_LOCK) && GC_HOLDS(JOB_LOCK, WRITE_LOCK));
     gc_shares_guard(&call);
-    rc = gc_stages_run(&call);
-    return rc == SLURM_SUCCESS ? gc_shares_mend(&call) : rc;
+    rc = gc_stages_run(&call, &plugin.cluster);
+    if (plugin.is_configuring)
+        gc_cluster_clear(&plugin.cluster);
+    return rc == SLURM_SUCCESS ? gc_shares_fix(&call) : rc;
 }

@@ -6,10 +6,8 @@
 #include "plugins/select/gpu_chunk/layouts/predict.h"
 #include "plugins/select/gpu_chunk/layouts/publish.h"
 #include "plugins/select/gpu_chunk/layouts/saver.h"
-#include "plugins/select/gpu_chunk/nodegpus.h"
+#include "plugins/select/gpu_chunk/quirks/mask.h"
 #include "plugins/select/gpu_chunk/quirks/shares.h"
-#include "plugins/select/gpu_chunk/tenants.h"
-#include "plugins/select/gpu_chunk/topology.h"
 #include "slurm/report.h"
 #include "slurm/setup.h"
 
@@ -40,7 +38,7 @@ static struct gc_chunks *chunks_for(const node_record_t *node, const char *text,
 {
     struct gc_chunks *chunks = gc_chunks_get(text, err);
 
-    if (chunks && gc_nodegpus_check_layout(gc_nodegpus_of(node), chunks, err)) {
+    if (chunks && gc_gpustate_check_layout(gc_gpustate_of(node), chunks, err)) {
         gc_chunks_release(chunks);
         return NULL;
     }
@@ -57,7 +55,7 @@ static void on_unpack(buf_t *buffer, const char *name)
     xfree(arriving.shares);
     arriving.shares = node ? gc_shares_count(node) : NULL;
     if (node && gc_table_get(node)->chunks)
-        gc_nodegpus_await_registration(gc_nodegpus_of(node));
+        gc_gpustate_await_registration(gc_gpustate_of(node));
 }
 
 /* A reason is one line of an admin's terminal, whatever the node sent. */
@@ -160,7 +158,6 @@ int gc_lifecycle_sync(struct gc_error *err)
         info("gpu_chunk: version " GC_BUILD);
     xfree(state_path);
     state_path = gc_setup_state_path();
-    gc_topology_reset();
     gpu_chunk_keys_follow(&hooks);
 
     gc_table_reindex();
@@ -182,8 +179,6 @@ void gc_lifecycle_stop(void)
     gpu_chunk_keys_follow(NULL);
     gc_saver_finish();
     gc_table_clear();
-    gc_tenants_clear();
-    gc_topology_reset();
     xfree(arriving.report.text);
     xfree(arriving.shares);
     xfree(state_path);

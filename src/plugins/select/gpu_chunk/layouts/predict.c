@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/layouts/predict.h"
 
-#include "plugins/select/gpu_chunk/nodegpus.h"
+#include "plugins/select/gpu_chunk/quirks/mask.h"
 #include "slurm/nodeconf.h"
 
 static bool wants_prediction(const node_record_t *node)
@@ -16,7 +16,7 @@ static int predict_chunks(const node_record_t *node, const struct gc_nodeconf *c
     struct gc_layout layout;
     char *text;
 
-    if (gc_nodeconf_predict(conf, gc_nodegpus_of(node), &layout, err))
+    if (gc_nodeconf_predict(conf, gc_gpustate_of(node), &layout, err))
         return -1;
     if (!layout.count)
         return 0;
@@ -26,7 +26,7 @@ static int predict_chunks(const node_record_t *node, const struct gc_nodeconf *c
         return gc_fail(err, "out of memory");
     *chunks = gc_chunks_get(text, err);
     free(text);
-    return *chunks ? gc_nodegpus_check_layout(gc_nodegpus_of(node), *chunks, err) : -1;
+    return *chunks ? gc_gpustate_check_layout(gc_gpustate_of(node), *chunks, err) : -1;
 }
 
 static bool reject(node_record_t *node, struct gc_error *err)

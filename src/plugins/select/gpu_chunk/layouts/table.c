@@ -11,6 +11,7 @@ static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gc_table_entry *entries; /* by node index */
 static int entry_count;
 static void *chunks_by_text;
+static uint32_t version;
 
 static int compare_text(const void *a, const void *b)
 {
@@ -36,15 +37,13 @@ struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err)
     }
     if (gc_layout_parse(&key.layout, text, err))
         return NULL;
-    chunks = xmalloc(sizeof(*chunks) + key.layout.count * sizeof(chunks->type_id[0]));
+    chunks = xmalloc(sizeof(*chunks));
     chunks->text = xstrdup(text);
     chunks->layout = key.layout;
     chunks->extent = gc_layout_extent(&key.layout);
     chunks->users = 1;
-    for (unsigned i = 0; i < key.layout.count; i++) {
-        chunks->type_id[i] = gres_build_id(key.layout.domains[i].type);
+    for (unsigned i = 0; i < key.layout.count; i++)
         chunks->devices += key.layout.domains[i].tree->count;
-    }
     chunks->brief = gc_layout_format(&key.layout, true);
     if (!chunks->brief || !tsearch(chunks, &chunks_by_text, compare_text)) {
         gc_fail(err, "out of memory");
@@ -103,6 +102,11 @@ void gc_table_clear(void)
     pthread_mutex_unlock(&print_lock);
 }
 
+uint32_t gc_table_version(void)
+{
+    return version;
+}
+
 const struct gc_table_entry *gc_table_get(const node_record_t *node)
 {
     static const struct gc_table_entry unseen;
@@ -131,7 +135,7 @@ static const char *saved_value(const struct gc_table_entry *entry)
 
 bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    struct gc_table_entry next = {xstrdup(node->name), origin, chunks, NULL}, *entry;
+    struct gc_table_entry next = {xstrdup(node->name), origin, chunks, NULL, ++version}, *entry;
     bool changed;
 
     if ((int)node->index >= entry_count)

@@ -17,7 +17,6 @@ struct gc_chunks {
     unsigned devices; /* in all its domains */
     unsigned extent;  /* gc_layout_extent() */
     unsigned users;
-    uint32_t type_id[]; /* Slurm's, for each domain */
 };
 
 enum gc_origin {
@@ -32,6 +31,7 @@ struct gc_table_entry {
     enum gc_origin origin;
     struct gc_chunks *chunks; /* NULL: not chunked */
     gres_node_state_t *gpus;  /* see gc_table_gpus() */
+    uint32_t version;         /* the table's, when the entry was last set */
 };
 
 /* Returns a reference for gc_table_set() or gc_chunks_release(), or NULL if the text is bad. */
@@ -41,6 +41,9 @@ void gc_chunks_release(struct gc_chunks *chunks);
 /* Follows Slurm's table of nodes after it has changed, and forgets nodes that are gone. */
 void gc_table_reindex(void);
 void gc_table_clear(void);
+
+/* It changes whenever a node's entry is set, as at each registration. */
+uint32_t gc_table_version(void);
 
 /* Never NULL. */
 const struct gc_table_entry *gc_table_get(const node_record_t *node);

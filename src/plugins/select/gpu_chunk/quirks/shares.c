@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/quirks/shares.h"
 
-#include "plugins/select/gpu_chunk/nodegpus.h"
+#include "plugins/select/gpu_chunk/quirks/mask.h"
 
 static int is_shared(void *item, void *unused)
 {
@@ -39,7 +39,7 @@ void gc_shares_guard(const struct gc_call *call)
 
 static gres_node_state_t *shares_in_use(const node_record_t *node)
 {
-    const gres_node_state_t *gpus = gc_nodegpus_of(node);
+    const gres_node_state_t *gpus = gc_gpustate_of(node);
     gres_node_state_t *shares = gpus ? gc_compat_shares(gpus) : NULL;
 
     return shares && shares->gres_cnt_alloc && shares->topo_gres_bitmap ? shares : NULL;
@@ -83,7 +83,7 @@ static bool move_off_held(const gres_job_state_t *wanted, const node_record_t *n
     return false;
 }
 
-int gc_shares_mend(const struct gc_call *call)
+int gc_shares_fix(const struct gc_call *call)
 {
     const gres_job_state_t *wanted = gc_compat_misplaces_shares() ? shares_to_start(call) : NULL;
 

@@ -17,7 +17,7 @@ void gc_shares_guard(const struct gc_call *call);
  * has any, even if a job holds that. After a successful call, this moves it to a GPU that none
  * holds, or fails.
  */
-int gc_shares_mend(const struct gc_call *call);
+int gc_shares_fix(const struct gc_call *call);
 
 /*
  * Where gres.conf gives neither Type nor Cores, a node's first registration after a restart of the

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/place/choice.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#define NEVER UINT32_MAX
+
+/* Jobs with one time limit that start moments apart must count as ending together. */
+enum {
+    DELAY_LEAST_STEP = 60,
+    DELAY_STEPS = 32,
+};
+
+/* When each chunk of a domain is whole: 0 if it is now. */
+struct whole_times {
+    uint32_t *level[GC_MAX_SIZES];
+    uint32_t all[2 * GC_MAX_DEVICES];
+};
+
+static void find_whole_times(struct whole_times *times, const struct gc_node *node,
+                             const struct gc_domain *domain)
+{
+    const struct gc_tree *tree = domain->tree;
+    const uint16_t *index = domain->at, *last = index + tree->count;
+    uint32_t *next = times->level[0] = times->all;
+
+    while (index < last) {
+        uint32_t whole_at = 0;
+
+        for (unsigned left = tree->size[0]; left; left--) {
+            const struct gc_gpu *gpu = &node->gpus[*index++];
+
+            if (!gc_gpu_is_free(gpu))
+                whole_at = MAX(whole_at, gpu->withheld ? NEVER : MAX(gpu->end, 1));
+        }
+        *next++ = whole_at;
+    }
+    for (unsigned level = 1; level < tree->levels; level++) {
+        const uint32_t *part = times->level[level - 1];
+
+        times->level[level] = next;
+        while (part < times->level[level]) {
+            uint32_t whole_at = 0;
+
+            for (unsigned size = 0; size < tree->size[level]; size += tree->size[level - 1], part++)
+                whole_at = MAX(whole_at, *part);
+            *next++ = whole_at;
+        }
+    }
+}
+
+uint64_t gc_chunk_delay(const struct gc_chunk_need *need, unsigned size, uint32_t whole_at)
+{
+    uint32_t from = MAX(whole_at, need->start);
+    uint32_t step = MAX((need->end - need->start) / DELAY_STEPS, DELAY_LEAST_STEP);
+
+    return whole_at && need->end > from ? (uint64_t)size * ((need->end - from) / step) : 0;
+}
+
+/* Lists the first of the chunk's free GPUs, in whole chunks of the smallest size. */
+static unsigned list_free(const struct gc_domain *domain, const struct whole_times *times,
+                          unsigned first, unsigned span, uint16_t *gpus)
+{
+    unsigned unit = domain->tree->size[0], listed = 0;
+    const uint32_t *whole_at = times->level[0] + first / unit;
+
+    for (unsigned position = first; position < first + span; position += unit)
+        if (!*whole_at++)
+            for (unsigned i = 0; i < unit; i++)
+                gpus[listed++] = domain->at[position + i];
+    return listed;
+}
+
+/* GPUs with no Cores are on every socket, and so suit any count. */
+static bool has_counts_by_socket(const struct gc_node *node, const struct gc_chunk_need *need,
+                                 const uint16_t *gpus)
+{
+    unsigned on_socket[GC_MAX_SOCKETS] = {0}, anywhere = 0, served = 0;
+
+    for (unsigned i = 0; i < need->gpus; i++) {
+        uint64_t sockets = node->gpus[gpus[i]].sockets;
+
+        if (sockets)
+            served += ++on_socket[__builtin_ctzll(sockets)] == need->per_socket;
+        else
+            served += ++anywhere % need->per_socket == 0;
+    }
+    return served >= need->sockets;
+}
+
+/* Sets the sockets that the GPUs are on, and returns whether the job may run there. */
+static bool suits_sockets(const struct gc_node *node, const struct gc_chunk_need *need,
+                          const uint16_t *gpus, uint64_t *sockets)
+{
+    bool anywhere = false;
+
+    *sockets = 0;
+    for (unsigned i = 0; i < need->gpus; i++) {
+        uint64_t own = node->gpus[gpus[i]].sockets;
+
+        if (need->bound_cores && !gc_node_idle_cores(node, own))
+            return false;
+        anywhere |= !own;
+        *sockets |= own;
+    }
+    if (anywhere)
+        *sockets = 0;
+    for (unsigned i = 0; i < need->passed_count; i++)
+        if (need->passed_sockets[i] == *sockets)
+            return false;
+    if (need->bound_cores && gc_node_idle_cores(node, *sockets) < need->bound_cores)
+        return false;
+    return !need->sockets || has_counts_by_socket(node, need, gpus);
+}
+
+/* Judges the chunks above `level` that hold the position. */
+static void weigh_enclosing(const struct gc_tree *tree, const struct whole_times *times,
+                            const struct gc_chunk_need *need, unsigned level, unsigned position,
+                            struct gc_fit *fit)
+{
+    while (++level < tree->levels) {
+        uint32_t whole_at = times->level[level][position / tree->size[level]];
+
+        if (!whole_at)
+            fit->broken = tree->size[level];
+        fit->delay += gc_chunk_delay(need, tree->size[level], whole_at);
+    }
+}
+
+bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
+                     const struct gc_chunk_need *need, struct gc_choice *choice)
+{
+    const struct gc_tree *tree = domain->tree;
+    unsigned level = gc_tree_level(tree, need->gpus), span = tree->size[level];
+    const uint32_t *whole_at;
+    uint16_t gpus[GC_MAX_DEVICES];
+    struct whole_times times;
+
+    find_whole_times(&times, node, domain);
+    choice->count = 0;
+    whole_at = times.level[level];
+    for (unsigned first = 0; first < tree->count; first += span, whole_at++) {
+        struct gc_fit fit = {.broken = (uint16_t)span};
+        unsigned room;
+        uint64_t sockets;
+
+        if (*whole_at && need->gpus == span)
+            continue;
+        room = list_free(domain, &times, first, span, gpus);
+        if (room < need->gpus || !suits_sockets(node, need, gpus, &sockets))
+            continue;
+        fit.remote = gc_node_idle_cores(node, sockets) < need->cores;
+        weigh_enclosing(tree, &times, need, level, first, &fit);
+        if (room < span)
+            fit.broken = (uint16_t)(tree->count + room);
+        if (choice->count && gc_fit_compare(&fit, &choice->fit) >= 0)
+            continue;
+        choice->fit = fit;
+        choice->sockets = sockets;
+        choice->count = need->gpus;
+        memcpy(choice->gpus, gpus, need->gpus * sizeof(*gpus));
+    }
+    return choice->count;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The choice of a chunk in one domain of one node. */
+#ifndef GC_PLACE_CHOICE_H
+#define GC_PLACE_CHOICE_H
+
+#include "common/place/node.h"
+
+/* What taking some GPUs does to the job and to the node. Less is better in every field. */
+struct gc_fit {
+    bool remote;     /* their sockets lack the idle cores that the job needs */
+    uint16_t broken; /* the size of the largest free chunk that they come out of */
+    uint64_t delay;  /* by how much the job puts off the busy chunks around them, by size */
+};
+
+static inline int gc_fit_compare(const struct gc_fit *a, const struct gc_fit *b)
+{
+    if (a->remote != b->remote)
+        return a->remote - b->remote;
+    if (a->broken != b->broken)
+        return a->broken - b->broken;
+    return (a->delay > b->delay) - (a->delay < b->delay);
+}
+
+/* What a chunk must give. */
+struct gc_chunk_need {
+    unsigned gpus;        /* a count that the domain grants */
+    unsigned per_socket;  /* how many of them must be on each... */
+    unsigned sockets;     /* ...of this many sockets; 0 if the job does not ask by socket */
+    unsigned cores;       /* that should be idle on their sockets */
+    unsigned bound_cores; /* that must be, with at least one for each GPU's socket; or 0 */
+    uint32_t start, end;  /* of the job */
+    const uint64_t *passed_sockets; /* a chunk on exactly one of these sets is passed over */
+    unsigned passed_count;
+};
+
+struct gc_choice {
+    struct gc_fit fit;
+    uint64_t sockets;
+    unsigned count;
+    uint16_t gpus[GC_MAX_DEVICES]; /* indexes on the node, in the order of their positions */
+};
+
+/*
+ * Takes the free chunk that fits best, and of equals the first. A rounded count that finds no
+ * wholly free chunk takes what is left of the fullest one that still holds it.
+ */
+bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
+                     const struct gc_chunk_need *need, struct gc_choice *choice);
+
+/* The delay to `size` GPUs that would all be free at `whole_at`; none if that is 0, for now. */
+uint64_t gc_chunk_delay(const struct gc_chunk_need *need, unsigned size, uint32_t whole_at);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The order of the nodes that have an offer for a job. */
+#ifndef GC_PLACE_RANK_H
+#define GC_PLACE_RANK_H
+
+#include "common/place/offer.h"
+
+/* gc_rank_compare() says in which order the fields count. Less is better in each. */
+struct gc_rank {
+    unsigned node;   /* its number in the cluster */
+    bool optional;   /* the job does not name it */
+    uint32_t start;  /* when it has the offer; 0 for now */
+    uint64_t weight; /* as the site has set it */
+    uint16_t load;   /* under LLN only */
+    uint8_t detour;  /* from the switches that the job should use; see network.h */
+    struct gc_merit merit;
+    uint32_t slack; /* how much of a switch, or of a run of nodes, it would leave over */
+};
+
+/* Compares all but `slack` and `node`. */
+int gc_rank_compare_offers(const struct gc_rank *a, const struct gc_rank *b);
+
+int gc_rank_compare(const struct gc_rank *a, const struct gc_rank *b);
+
+/* Arranges the ranks so that gc_rank_pop() can take them out, best first. */
+void gc_rank_heapify(struct gc_rank *ranks, unsigned count);
+struct gc_rank gc_rank_pop(struct gc_rank *ranks, unsigned *count);
+
+#endif

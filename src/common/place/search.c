@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/place/search.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Sets the rank's `start` and `merit`. */
+static bool find_offer(const struct gc_search *search, const struct gc_window *window,
+                       struct gc_rank *rank, struct gc_offer *offer)
+{
+    const struct gc_query *query = search->query;
+    const struct gc_pool *pool = search->pool;
+    const struct gc_node *node = pool->node(rank->node, search->when == GC_LATER, pool->arg);
+    enum gc_verdict verdict;
+
+    if (!node)
+        return false;
+    if (search->when == GC_LATER)
+        return gc_offer_later(query, node, window, &rank->start, &rank->merit, offer);
+    if (search->when == GC_IDLE) {
+        verdict = gc_offer_when_idle(query, node, &rank->merit, offer);
+    } else {
+        if (node->free_gpus < MIN(query->gpus, node->gpu_count) && !pool->explain)
+            return false;
+        if (node->holding_count)
+            node = pool->node(rank->node, true, pool->arg);
+        verdict = gc_offer_make(query, node, &rank->merit, offer);
+    }
+    if (verdict != GC_OFFERED && pool->explain)
+        pool->explain(query, rank->node, verdict, pool->arg);
+    if (verdict == GC_OFFERED && pool->least_loaded) {
+        unsigned cpus = 0;
+
+        for (unsigned s = 0; s < node->socket_count; s++)
+            cpus += node->sockets[s].cores * node->threads;
+        rank->load =
+            (uint16_t)(UINT16_MAX - (uint64_t)UINT16_MAX * rank->merit.idle_cpus / MAX(cpus, 1));
+    }
+    return verdict == GC_OFFERED;
+}
+
+bool gc_search_offer(const struct gc_search *search, const struct gc_rank *rank,
+                     struct gc_offer *offer)
+{
+    struct gc_rank again = *rank;
+
+    return find_offer(search, &search->window, &again, offer);
+}
+
+/* Returns the node's new rank, or NULL. */
+static const struct gc_rank *add(struct gc_search *search, const struct gc_window *window,
+                                 unsigned number, bool optional)
+{
+    struct gc_rank rank = {.node = number, .optional = optional};
+
+    if (!search->pool->weigh(number, &rank.weight, search->pool->arg) ||
+        !find_offer(search, window, &rank, NULL))
+        return NULL;
+    if (search->count == search->room) {
+        unsigned room = MAX(4 * search->room, GC_SEARCH_DEPTH);
+        struct gc_rank *ranks = reallocarray(search->ranks, room, sizeof(*ranks));
+
+        search->failed |= !ranks;
+        if (!ranks)
+            return NULL;
+        search->ranks = ranks;
+        search->room = room;
+    }
+    search->ranks[search->count] = rank;
+    return &search->ranks[search->count++];
+}
+
+/* The earliest `wanted` starts so far, as a heap with the latest on top. */
+struct starts {
+    uint32_t *heap;
+    unsigned wanted;
+};
+
+/* Returns the time after which a node is of no interest. */
+static uint32_t note_start(struct starts *starts, uint32_t start)
+{
+    unsigned at = 0;
+
+    if (start >= starts->heap[0])
+        return starts->heap[0];
+    for (unsigned child; (child = 2 * at + 1) < starts->wanted; at = child) {
+        if (child + 1 < starts->wanted && starts->heap[child + 1] > starts->heap[child])
+            child++;
+        if (starts->heap[child] <= start)
+            break;
+        starts->heap[at] = starts->heap[child];
+    }
+    starts->heap[at] = start;
+    return starts->heap[0];
+}
+
+/* Nodes that are free by the time that the job can start are all as early as each other. */
+static void level_starts(struct gc_search *search, uint32_t start)
+{
+    for (unsigned i = 0; i < search->count; i++)
+        if (!search->ranks[i].optional)
+            start = MAX(start, search->ranks[i].start);
+    for (unsigned i = 0; i < search->count; i++)
+        search->ranks[i].start = MAX(search->ranks[i].start, start);
+}
+
+/* Visits the nodes in order. Unless `complete`, it leaves out what cannot be among the best. */
+static void scan(struct gc_search *search, unsigned wanted, bool complete)
+{
+    const struct gc_pool *pool = search->pool;
+    const unsigned *required = pool->required, *required_end = required + pool->required_count;
+    unsigned missing = wanted - MIN(wanted, pool->required_count), found = 0;
+    struct gc_window window = search->window;
+    struct starts starts = {NULL, missing};
+
+    if (search->when == GC_LATER && missing) {
+        starts.heap = malloc(missing * sizeof(*starts.heap));
+        search->failed |= !starts.heap;
+        for (unsigned i = 0; starts.heap && i < missing; i++)
+            starts.heap[i] = window.until;
+    }
+    search->is_complete = true;
+    for (unsigned number = 0; number < pool->index->node_count; number++) {
+        const struct gc_rank *rank;
+
+        if (required < required_end && *required == number) {
+            add(search, &search->window, *required++, false);
+        } else if (!complete && (!missing || (search->when == GC_IDLE && found == missing))) {
+            search->is_complete = false;
+            number = required < required_end ? *required - 1 : pool->index->node_count;
+        } else if ((rank = add(search, &window, number, true))) {
+            uint32_t latest = starts.heap ? note_start(&starts, rank->start) : window.until;
+
+            found++;
+            if (!complete && latest < window.until && !pool->required_count) {
+                window.until = latest;
+                search->is_complete = false;
+            }
+        }
+    }
+    if (search->when == GC_LATER)
+        level_starts(search, starts.heap && found >= missing ? starts.heap[0] : 0);
+    free(starts.heap);
+}
+
+/* The lowest weight among the pool's nodes in these buckets, or UINT64_MAX. */
+static uint64_t lowest_weight(const struct gc_pool *pool, unsigned first_bucket)
+{
+    const struct gc_index *index = pool->index;
+    uint64_t lowest = UINT64_MAX, weight;
+
+    for (unsigned word = 0; word * 64 < index->node_count; word++) {
+        uint64_t nodes = 0;
+
+        for (unsigned b = first_bucket; b < index->bucket_count; b++)
+            nodes |= index->buckets[b].nodes[word];
+        for (; nodes; nodes &= nodes - 1)
+            if (pool->weigh(word * 64 + (unsigned)__builtin_ctzll(nodes), &weight, pool->arg))
+                lowest = MIN(lowest, weight);
+    }
+    return lowest;
+}
+
+/* Whether no node of a later bucket can be better than this rank. */
+static bool is_best_of_bucket(const struct gc_rank *rank, const struct gc_bucket *bucket)
+{
+    return !rank->merit.shares_cores && !rank->merit.cramped && !rank->merit.fit.remote &&
+           rank->merit.fit.broken <= bucket->size;
+}
+
+/* Looks for one node through the index, and returns whether it is sure of the best. */
+static bool scan_index(struct gc_search *search)
+{
+    const struct gc_pool *pool = search->pool;
+    const struct gc_index *index = pool->index;
+    unsigned first = 0, good = 0;
+    uint64_t lowest, weight;
+
+    while (first < index->bucket_count && index->buckets[first].size < search->query->gpus)
+        first++;
+    lowest = lowest_weight(pool, first);
+    for (unsigned b = first; b < index->bucket_count && !good; b++) {
+        for (unsigned word = 0; word * 64 < index->node_count; word++) {
+            uint64_t nodes = index->buckets[b].nodes[word];
+
+            for (unsigned earlier = first; earlier < b; earlier++)
+                nodes &= ~index->buckets[earlier].nodes[word];
+            for (; nodes; nodes &= nodes - 1) {
+                unsigned number = word * 64 + (unsigned)__builtin_ctzll(nodes);
+                const struct gc_rank *rank;
+
+                if (!pool->weigh(number, &weight, pool->arg) || weight != lowest)
+                    continue;
+                rank = add(search, &search->window, number, true);
+                if (!rank || !is_best_of_bucket(rank, &index->buckets[b]))
+                    continue;
+                /* No node with a chunk of its whole size has a job on its GPUs to end with. */
+                if (++good == GC_SEARCH_DEPTH ||
+                    rank->merit.fit.broken == pool->node(number, false, pool->arg)->gpu_count)
+                    return true;
+            }
+        }
+    }
+    for (unsigned i = 0; i < search->count; i++)
+        good += !search->ranks[i].merit.shares_cores;
+    return good;
+}
+
+static void finish(struct gc_search *search, unsigned wanted)
+{
+    const struct gc_network *network = search->pool->network;
+
+    search->is_routed = network && gc_network_route(network, search->ranks, search->count, wanted);
+    gc_rank_heapify(search->ranks, search->count);
+}
+
+void gc_search_best(struct gc_search *search, unsigned wanted)
+{
+    const struct gc_pool *pool = search->pool;
+
+    search->count = 0;
+    if (search->when == GC_NOW && wanted == 1 && !pool->required_count && !pool->least_loaded &&
+        pool->network && !pool->network->level_count && !pool->explain && scan_index(search)) {
+        search->is_complete = false;
+        search->is_routed = true;
+        gc_rank_heapify(search->ranks, search->count);
+        return;
+    }
+    search->count = 0;
+    scan(search, wanted, false);
+    finish(search, wanted);
+}
+
+void gc_search_all(struct gc_search *search, unsigned wanted)
+{
+    search->count = 0;
+    scan(search, wanted, true);
+    finish(search, wanted);
+}
+
+void gc_search_clear(struct gc_search *search)
+{
+    free(search->ranks);
+    search->ranks = NULL;
+    search->count = search->room = 0;
+}

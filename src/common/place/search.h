@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds the best nodes for a job, looking at no more of them than it must. */
+#ifndef GC_PLACE_SEARCH_H
+#define GC_PLACE_SEARCH_H
+
+#include "common/place/index.h"
+#include "common/place/later.h"
+#include "common/place/network.h"
+
+/* The nodes that one job may use. */
+struct gc_pool {
+    const struct gc_index *index; /* of the whole cluster; it may lag behind */
+    const unsigned *required;     /* the nodes that the job names, rising */
+    unsigned required_count;
+    const struct gc_network *network; /* NULL if the choice is not ours to make */
+    bool least_loaded;                /* LLN */
+
+    /* False if the job may not use the node. It is called often, and must be quick. */
+    bool (*weigh)(unsigned number, uint64_t *weight, void *arg);
+    /* The node's state, or NULL. `ends` says that its holdings' end times will be read. */
+    const struct gc_node *(*node)(unsigned number, bool ends, void *arg);
+    /* Is told of each node that is turned down now. It may be NULL. */
+    void (*explain)(const struct gc_query *query, unsigned number, enum gc_verdict verdict,
+                    void *arg);
+    void *arg;
+};
+
+enum gc_when {
+    GC_NOW,
+    GC_LATER, /* each node from the moment at which it has an offer */
+    GC_IDLE,  /* with no job running; any nodes will do, so the first are taken */
+};
+
+/* The caller sets the first part, and the rest starts as zeros. */
+struct gc_search {
+    const struct gc_query *query;
+    const struct gc_pool *pool;
+    enum gc_when when;
+    struct gc_window window; /* for GC_LATER */
+
+    struct gc_rank *ranks; /* a heap */
+    unsigned count, room;
+    bool is_complete; /* it holds every node that has an offer */
+    bool is_routed;   /* its best nodes suit the network */
+    bool failed;      /* for lack of memory */
+};
+
+/*
+ * Ranks enough nodes to know the best `wanted`. For one node on a large cluster, end times are
+ * compared among the first GC_SEARCH_DEPTH that are otherwise the best.
+ */
+void gc_search_best(struct gc_search *search, unsigned wanted);
+
+enum {
+    GC_SEARCH_DEPTH = 64
+};
+
+/* Ranks every node, afresh. */
+void gc_search_all(struct gc_search *search, unsigned wanted);
+
+/* Takes the best remaining rank out. There must be one. */
+static inline struct gc_rank gc_search_pop(struct gc_search *search)
+{
+    return gc_rank_pop(search->ranks, &search->count);
+}
+
+/* The offer behind a rank. False if the node's state has changed since. */
+bool gc_search_offer(const struct gc_search *search, const struct gc_rank *rank,
+                     struct gc_offer *offer) __attribute__((warn_unused_result));
+
+void gc_search_clear(struct gc_search *search);
+
+#endif

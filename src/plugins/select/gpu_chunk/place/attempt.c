@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/place/attempt.h"
+
+#include "plugins/select/gpu_chunk/locks.h"
+#include "plugins/select/gpu_chunk/place/commit.h"
+#include "plugins/select/gpu_chunk/quirks/horizon.h"
+#include "plugins/select/gpu_chunk/quirks/idle.h"
+#include "plugins/select/gpu_chunk/quirks/mask.h"
+
+/* What is set aside of one node. */
+struct mask {
+    gres_node_state_t *gpus; /* NULL if none are hidden */
+    struct gc_hidden hidden;
+    gc_list_t *copy, *usage; /* the node's GRES for this attempt, and what that replaces */
+    uint64_t weight;
+};
+
+struct gc_shown_node *gc_attempt_show(struct gc_attempt *attempt, unsigned index)
+{
+    if (attempt->count == attempt->room) {
+        attempt->room = 2 * attempt->room + 1;
+        xrealloc_nz(attempt->shown, attempt->room * sizeof(*attempt->shown));
+    }
+    attempt->shown[attempt->count].index = index;
+    attempt->shown[attempt->count].start = 0;
+    return &attempt->shown[attempt->count++];
+}
+
+static bool shows_unchunked(const struct gc_attempt *attempt, const struct gc_offer *offer)
+{
+    for (unsigned w = 0; w < attempt->test->request.want_count; w++)
+        if (offer->domain[w] == GC_UNCHUNKED)
+            return true;
+    return false;
+}
+
+static void put_mask(const struct gc_attempt *attempt, const struct gc_shown_node *shown,
+                     struct mask *mask)
+{
+    const struct gc_cluster_node *kept = &attempt->test->cluster->nodes[shown->index];
+    const node_record_t *node = node_record_table_ptr[shown->index];
+    gres_node_state_t *gpus = kept->gpus;
+
+    *mask = (struct mask){.weight = node->sched_weight};
+    /* A reservation may be placed under the node read lock, so it must leave the node as it is. */
+    if (attempt->question == GC_ASK_IDLE || gc_call_is_reservation(attempt->test->call)) {
+        mask->copy = gres_node_state_list_dup(node->gres_list);
+        mask->usage = select_node_usage[shown->index].gres_list;
+        select_node_usage[shown->index].gres_list = mask->copy;
+        gpus = gc_gpustate_find(mask->copy);
+        if (attempt->question == GC_ASK_IDLE)
+            gres_node_state_dealloc_all(mask->copy);
+        /* With a record for each GPU, a reservation holds certain GPUs and not just a count. */
+        if (kept->chunks && gc_call_is_reservation(attempt->test->call))
+            gc_gpustate_itemize(gpus, kept->chunks);
+    } else {
+        GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, WRITE_LOCK));
+    }
+    if (gc_attempt_masks(attempt, shown)) {
+        mask->gpus = gpus;
+        gc_gpustate_itemize(gpus, kept->chunks);
+        gc_gpustate_hide(gpus, &shown->offer.shown, shows_unchunked(attempt, &shown->offer),
+                         &mask->hidden);
+    }
+}
+
+static void take_mask(const struct gc_shown_node *shown, struct mask *mask)
+{
+    node_record_table_ptr[shown->index]->sched_weight = mask->weight;
+    if (mask->gpus)
+        gc_gpustate_reveal(mask->gpus, &mask->hidden);
+    if (mask->copy) {
+        select_node_usage[shown->index].gres_list = mask->usage;
+        FREE_NULL_LIST(mask->copy);
+    }
+}
+
+static int ask(const struct gc_attempt *attempt, struct gc_call *call)
+{
+    uint64_t now_only = call->job->bit_flags & TEST_NOW_ONLY;
+    time_t horizon = attempt->horizon;
+    int rc;
+
+    if (call->mode != SELECT_MODE_WILL_RUN)
+        return gc_call_cons_tres(call);
+    if (attempt->question != GC_ASK_WHEN) {
+        call->job->bit_flags |= TEST_NOW_ONLY;
+        /* With candidates, cons_tres would still go on to jobs that end later. */
+        horizon = call->candidates ? 1 : 0;
+    }
+    rc = horizon ? gc_cons_tres_until(call, attempt->test->cluster, horizon)
+                 : gc_call_cons_tres(call);
+    call->job->bit_flags = (call->job->bit_flags & ~TEST_NOW_ONLY) | now_only;
+    if (rc == SLURM_SUCCESS && attempt->question != GC_ASK_WHEN &&
+        call->job->start_time > time(NULL))
+        return SLURM_ERROR;
+    return rc;
+}
+
+/* Whether some chunk lies on more sockets than the job has tasks there. */
+static bool has_sockets_without_tasks(const struct gc_attempt *attempt)
+{
+    for (unsigned i = 0; !attempt->unmasked && i < attempt->count; i++)
+        if ((unsigned)__builtin_popcountll(attempt->shown[i].offer.sockets) >
+            attempt->query->need.likely_tasks)
+            return true;
+    return false;
+}
+
+/*
+ * With enforce-binding, cons_tres gives a job only the GPUs of the sockets on which it has put
+ * tasks. A chunk may lie on more, and the job then fails or comes out short. Asked again without
+ * the flag, it prefers the same cores and selects every GPU; gc_commit() checks the cores.
+ */
+static int ask_for_all_gpus(struct gc_attempt *attempt, struct gc_call *call)
+{
+    job_record_t *job = call->job;
+    bitstr_t *all = attempt->test->request.binds ? bit_copy(call->nodes) : NULL;
+    int rc = ask(attempt, call);
+
+    if (all && (rc == SLURM_SUCCESS ? job->job_resrcs && gc_commit_lacks_gpus(attempt)
+                                    : has_sockets_without_tasks(attempt))) {
+        if (rc != SLURM_SUCCESS)
+            bit_copybits(call->nodes, all);
+        FREE_NULL_LIST(attempt->victims);
+        job->bit_flags &= ~(uint64_t)GRES_ENFORCE_BIND;
+        rc = ask(attempt, call);
+        job->bit_flags |= GRES_ENFORCE_BIND;
+    }
+    FREE_NULL_BITMAP(all);
+    return rc;
+}
+
+static unsigned most_threads(const struct gc_attempt *attempt)
+{
+    unsigned threads = 1;
+
+    for (unsigned i = 0; i < attempt->count; i++)
+        threads = MAX(threads, attempt->test->cluster->nodes[attempt->shown[i].index].node.threads);
+    return threads;
+}
+
+static int ask_in_words(struct gc_attempt *attempt, struct gc_call call, enum gc_wording wording,
+                        const struct gc_query *query)
+{
+    const struct gc_job_test *test = attempt->test;
+    job_record_t *job = call.job;
+    uint32_t priority = job->priority, reason = job->state_reason;
+    struct gc_reworded old;
+    int rc;
+
+    gc_wording_apply(&old, wording, &call, query, test->wants, gc_job_test_least_nodes(test, query),
+                     most_threads(attempt));
+    rc = call.min_nodes <= call.max_nodes ? ask_for_all_gpus(attempt, &call) : SLURM_ERROR;
+    gc_wording_undo(&old, job, query, test->wants);
+    /* cons_tres holds a job whose tasks it cannot lay out, but other nodes or words may do. */
+    job->priority = priority;
+    job->state_reason = reason;
+    return rc;
+}
+
+/* Whether cons_tres has left the job short on nodes where other words may give it all. */
+static bool may_ask_for_more(const struct gc_attempt *attempt, const struct gc_call *call)
+{
+    const struct gc_job_test *test = attempt->test;
+    bool has_counts = attempt->query->split.nodes
+                          ? bit_set_count(call->nodes) == (int)attempt->query->split.nodes
+                          : !gc_request_has_total(&test->request);
+
+    return has_counts && attempt->wording != GC_WORDING_ONE_TASK && !call->candidates &&
+           !test->part_nodes && gc_wording_may_merge_tasks(call->job) &&
+           (gc_commit_lacks_cpus(attempt) || gc_commit_lacks_gpus(attempt));
+}
+
+static int ask_for_more(struct gc_attempt *attempt, const struct gc_call *call)
+{
+    struct gc_request request = attempt->test->request;
+    struct gc_query query;
+
+    request.min_nodes = request.max_nodes = (unsigned)bit_set_count(call->nodes);
+    query = gc_query_make(&request, attempt->query->split, attempt->query->now);
+    if (ask_in_words(attempt, *call, GC_WORDING_ONE_TASK, &query) == SLURM_SUCCESS)
+        return SLURM_SUCCESS;
+    if (attempt->wording != GC_WORDING_AS_SLURM)
+        return SLURM_ERROR;
+    for (unsigned i = 0; i < attempt->count; i++)
+        bit_set(call->nodes, attempt->shown[i].index);
+    return ask_in_words(attempt, *call, attempt->wording, attempt->query);
+}
+
+static int run_masked(struct gc_attempt *attempt, struct gc_call *call)
+{
+    int rc = ask_in_words(attempt, *call, attempt->wording, attempt->query);
+    bool selects = rc == SLURM_SUCCESS && call->job->job_resrcs && !attempt->unmasked;
+
+    if (selects && may_ask_for_more(attempt, call))
+        rc = ask_for_more(attempt, call);
+    if (selects && rc == SLURM_SUCCESS)
+        rc = gc_commit(attempt);
+    if (rc != SLURM_SUCCESS)
+        free_job_resources(&call->job->job_resrcs);
+    return rc;
+}
+
+static struct gc_call call_for(struct gc_attempt *attempt)
+{
+    struct gc_call call = *attempt->test->call;
+
+    FREE_NULL_BITMAP(attempt->nodes);
+    FREE_NULL_LIST(attempt->victims);
+    call.nodes = attempt->nodes = bit_alloc(bit_size(call.nodes));
+    call.candidates = attempt->candidates;
+    call.victims = &attempt->victims;
+    if (attempt->question == GC_ASK_IF_NOW)
+        call.mode = SELECT_MODE_WILL_RUN;
+    if (attempt->max_nodes) {
+        call.max_nodes = MIN(call.max_nodes, attempt->max_nodes);
+        call.req_nodes = MIN(call.req_nodes, call.max_nodes);
+    }
+    for (unsigned i = 0; i < attempt->count; i++)
+        bit_set(call.nodes, attempt->shown[i].index);
+    return call;
+}
+
+int gc_attempt_run(struct gc_attempt *attempt)
+{
+    const struct gc_job_test *test = attempt->test;
+    struct mask *masks = xcalloc_nz(attempt->count + 1, sizeof(*masks));
+    struct gc_call call = call_for(attempt);
+    struct gc_idle idle;
+    int rc;
+
+    for (unsigned i = 0; i < attempt->count; i++)
+        put_mask(attempt, &attempt->shown[i], &masks[i]);
+    if (attempt->question != GC_ASK_IDLE) {
+        rc = run_masked(attempt, &call);
+    } else if (gc_call_is_reservation(&call)) {
+        call.mode = SELECT_MODE_TEST_ONLY;
+        rc = run_masked(attempt, &call);
+    } else {
+        gc_idle_enter(&idle, &call, gc_job_is_confined(call.job), test->wants,
+                      test->request.want_count);
+        rc = run_masked(attempt, &call);
+        gc_idle_leave(&idle, call.job);
+    }
+    for (unsigned i = 0; i < attempt->count; i++)
+        take_mask(&attempt->shown[i], &masks[i]);
+    xfree(masks);
+    return rc;
+}
+
+void gc_attempt_clear(struct gc_attempt *attempt)
+{
+    FREE_NULL_BITMAP(attempt->nodes);
+    FREE_NULL_LIST(attempt->victims);
+    xfree(attempt->shown);
+    attempt->count = attempt->room = 0;
+}

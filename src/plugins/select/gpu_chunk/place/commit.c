@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/place/commit.h"
+
+#include "plugins/select/gpu_chunk/quirks/mask.h"
+#include "slurm/hardware.h"
+
+static uint64_t selected_count(const gres_job_state_t *want, unsigned index)
+{
+    return want->gres_cnt_node_select && index < want->total_node_cnt
+               ? want->gres_cnt_node_select[index]
+               : 0;
+}
+
+static bitstr_t *selected_gpus(const gres_job_state_t *want, unsigned index)
+{
+    return want->gres_bit_select && selected_count(want, index) ? want->gres_bit_select[index]
+                                                                : NULL;
+}
+
+static bool is_checked(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
+{
+    return gc_attempt_chose(attempt, shown) && gc_attempt_masks(attempt, shown);
+}
+
+bool gc_commit_lacks_gpus(const struct gc_attempt *attempt)
+{
+    const struct gc_job_test *test = attempt->test;
+
+    for (unsigned w = 0; w < test->request.want_count; w++) {
+        uint64_t share = attempt->query->shares[w], total = 0;
+
+        for (const struct gc_shown_node *shown = attempt->shown;
+             shown < attempt->shown + attempt->count; shown++) {
+            uint64_t count = selected_count(test->wants[w], shown->index);
+
+            if (is_checked(attempt, shown) && shown->offer.domain[w] != GC_UNCHUNKED &&
+                count < share)
+                return true;
+            total += gc_attempt_chose(attempt, shown) ? count : 0;
+        }
+        if (attempt->query->split.nodes &&
+            total < share * gc_job_test_least_nodes(test, attempt->query))
+            return true;
+    }
+    return false;
+}
+
+bool gc_commit_lacks_cpus(const struct gc_attempt *attempt)
+{
+    const struct gc_request *request = &attempt->test->request;
+    const job_resources_t *resources = attempt->test->call->job->job_resrcs;
+    uint64_t total = 0;
+
+    for (uint32_t i = 0; i < resources->nhosts; i++) {
+        if (resources->cpus[i] < attempt->query->need.due_cpus)
+            return true;
+        total += resources->cpus[i];
+    }
+    return total < request->cpus && !attempt->test->part_nodes;
+}
+
+static bool has_far_cores(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
+{
+    job_resources_t *resources = attempt->test->call->job->job_resrcs;
+    const node_record_t *node = node_record_table_ptr[shown->index];
+    int32_t size = (int32_t)gc_hardware_socket_cores(node);
+    int32_t offset =
+        shown->index ? bit_set_count_range(attempt->nodes, 0, (int32_t)shown->index) : 0;
+    int32_t first = get_job_resources_offset(resources, (uint32_t)offset, 0, 0);
+
+    for (int32_t s = 0; first >= 0 && shown->offer.sockets && s < node->tot_cores / size; s++)
+        if (!(shown->offer.sockets >> s & 1) &&
+            bit_set_count_range(resources->core_bitmap, first + s * size, first + (s + 1) * size))
+            return true;
+    return false;
+}
+
+/* cons_tres took as many GPUs as were asked for, from among those granted. */
+static void raise_count(gres_job_state_t *want, const struct gc_shown_node *shown,
+                        const struct gc_domain *domain, bitstr_t *bits)
+{
+    for (unsigned i = 0; domain->tree->round_up && i < domain->tree->count; i++) {
+        unsigned index = domain->devices[i];
+
+        if (!gc_set_has(&shown->offer.granted, index) || index >= bit_size(bits) ||
+            bit_test(bits, index))
+            continue;
+        bit_set(bits, index);
+        want->gres_cnt_node_select[shown->index]++;
+        want->total_gres++;
+        gc_compat_limit_by_total(want);
+    }
+}
+
+/* Judges by the layout and by Slurm's own records, not by what was offered. */
+static bool is_sound(const struct gc_attempt *attempt, unsigned w, unsigned index, bitstr_t *bits)
+{
+    const struct gc_cluster_node *kept = &attempt->test->cluster->nodes[index];
+    struct gc_set held = {0}, positions, busy;
+    unsigned count;
+
+    gc_set_add_bits(&held, bits);
+    count = gc_set_count(&held);
+    if (count != selected_count(attempt->test->wants[w], index))
+        return false;
+    for (unsigned d = 0; d < kept->chunks->layout.count; d++) {
+        const struct gc_domain *domain = &kept->chunks->layout.domains[d];
+
+        gc_domain_positions(domain, &held, &positions);
+        if (gc_set_count(&positions) &&
+            (gc_set_count(&positions) != count || !gc_tree_allows(domain->tree, &positions) ||
+             count != gc_tree_grant(domain->tree, attempt->query->shares[w])))
+            return false;
+    }
+    if (attempt->test->call->mode != SELECT_MODE_RUN_NOW)
+        return true;
+    gc_gpustate_busy(kept->gpus, &busy);
+    gc_set_keep(&busy, &held);
+    return !gc_set_count(&busy);
+}
+
+static int commit_node(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
+{
+    const struct gc_job_test *test = attempt->test;
+    const struct gc_chunks *chunks = test->cluster->nodes[shown->index].chunks;
+
+    for (unsigned w = 0; w < test->request.want_count; w++) {
+        bitstr_t *bits = selected_gpus(test->wants[w], shown->index);
+        int domain = shown->offer.domain[w];
+        char text[128] = "none";
+
+        if (attempt->question == GC_ASK_IDLE || (!bits && domain == GC_UNCHUNKED))
+            continue;
+        if (bits && domain != GC_UNCHUNKED)
+            raise_count(test->wants[w], shown, &chunks->layout.domains[domain], bits);
+        if (bits && is_sound(attempt, w, shown->index, bits))
+            continue;
+        if (bits)
+            bit_fmt(text, sizeof(text), bits);
+        error("gpu_chunk: JobId=%u is not started: cons_tres selected GPUs %s on node %s, which "
+              "are not a free chunk of the count asked for (%s)",
+              test->call->job->job_id, text, node_record_table_ptr[shown->index]->name,
+              chunks->brief);
+        return SLURM_ERROR;
+    }
+    return SLURM_SUCCESS;
+}
+
+int gc_commit(const struct gc_attempt *attempt)
+{
+    const struct gc_shown_node *end = attempt->shown + attempt->count;
+
+    if (gc_commit_lacks_gpus(attempt) ||
+        (attempt->wording != GC_WORDING_AS_SLURM && gc_commit_lacks_cpus(attempt)))
+        return SLURM_ERROR;
+    for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)
+        if (attempt->test->request.binds && is_checked(attempt, shown) &&
+            has_far_cores(attempt, shown))
+            return SLURM_ERROR;
+    for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)
+        if (is_checked(attempt, shown) && commit_node(attempt, shown) != SLURM_SUCCESS)
+            return SLURM_ERROR;
+    return SLURM_SUCCESS;
+}

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/place/plans.h"
+
+#include "plugins/select/gpu_chunk/place/shortlist.h"
+
+/* Whether plain Slurm would start the job on an idle cluster, on at most so many nodes. */
+static bool runs_without_chunks(struct gc_job_test *test, unsigned nodes)
+{
+    struct gc_query query = gc_job_test_query(test, (struct gc_split){0});
+    struct gc_attempt attempt = {test,        &query,           GC_WORDING_AS_SLURM,
+                                 GC_ASK_IDLE, .unmasked = true, .max_nodes = nodes};
+    struct gc_job_pool pool;
+    bool runs;
+
+    gc_job_pool_open(&pool, test, &query, NULL, true);
+    gc_job_pool_keep_sample(&pool, nodes);
+    for (int i = 0; i < test->cluster->node_count; i++)
+        if (bit_test(pool.nodes, i) && test->cluster->nodes[i].gpus)
+            gc_attempt_show(&attempt, (unsigned)i);
+    runs = gc_attempt_run(&attempt) == SLURM_SUCCESS;
+    gc_attempt_clear(&attempt);
+    gc_job_pool_close(&pool);
+    return runs;
+}
+
+static bool needs_nodes(unsigned nodes, void *arg)
+{
+    struct gc_job_test *test = arg;
+
+    /* A part of the job tells nothing of the whole, whose own test follows. */
+    if (test->part_nodes)
+        return true;
+    /* cons_tres refuses some jobs on any number of nodes, which is no ground for spreading them. */
+    return !runs_without_chunks(test, nodes - 1) &&
+           (gc_supplies_may_need_nodes(test->supplies, test->supply_count, &test->request) ||
+            runs_without_chunks(test, nodes));
+}
+
+static void explain(const struct gc_query *query, unsigned supply, enum gc_verdict verdict,
+                    void *test)
+{
+    gc_job_test_explain(test, query, (unsigned)gc_job_test_first_of_kind(test, supply), verdict);
+}
+
+void gc_plans_open(struct gc_plans *plans, struct gc_job_test *test)
+{
+    *plans = (struct gc_plans){
+        .test = test,
+        .splits = {&test->request, test->supplies, test->supply_count,
+                   test->shares_cores ? GC_CPUS_SHARED : GC_CPUS_LEAST,
+                   gc_call_is_reservation(test->call), test->part_nodes, needs_nodes,
+                   gc_job_test_explains() ? explain : NULL, test},
+    };
+}
+
+void gc_plans_close(struct gc_plans *plans)
+{
+    xfree(plans->found);
+}
+
+void gc_outcome_clear(struct gc_outcome *outcome)
+{
+    FREE_NULL_BITMAP(outcome->nodes);
+    FREE_NULL_LIST(outcome->victims);
+}
+
+/* Whether the job may fit one chunk of a node and not another, in ways that the core cannot see. */
+static bool has_other_sockets(const struct gc_attempt *attempt)
+{
+    const struct gc_request *request = attempt->query->request;
+    bool matter = request->binds || request->sockets_per_node, has_choice = false;
+
+    for (unsigned i = 0; i < attempt->count; i++) {
+        const struct gc_shown_node *shown = &attempt->shown[i];
+
+        matter |= gc_compat_restricts_cores(node_record_table_ptr[shown->index]);
+        has_choice |=
+            shown->offer.sockets && (!attempt->query->passed_over || shown->offer.is_other_choice);
+    }
+    return matter && has_choice;
+}
+
+void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place,
+                  struct gc_outcome *best)
+{
+    struct gc_job_test *test = plans->test;
+    struct gc_query query = gc_job_test_query(test, plan->split);
+    bool when_idle = place == gc_shortlist_idle;
+    int rc = SLURM_ERROR;
+
+    for (bool go_on = true; go_on; query.passed_over++) {
+        struct gc_attempt attempt = {.test = test, .query = &query, .wording = plan->wording};
+        struct gc_job_pool pool;
+
+        gc_job_pool_open(&pool, test, &query, &plans->splits, when_idle);
+        rc = place(&attempt, &pool);
+        go_on = rc != SLURM_SUCCESS && has_other_sockets(&attempt);
+        if (rc == SLURM_SUCCESS &&
+            (best->rc != SLURM_SUCCESS || test->call->job->start_time < best->start_time)) {
+            gc_outcome_clear(best);
+            *best = (struct gc_outcome){rc, attempt.nodes, attempt.victims,
+                                        test->call->job->start_time, plan->split};
+            attempt.nodes = NULL;
+            attempt.victims = NULL;
+        } else if (best->rc != SLURM_SUCCESS && rc != SLURM_ERROR) {
+            best->rc = rc;
+        }
+        gc_job_pool_close(&pool);
+        gc_attempt_clear(&attempt);
+    }
+    if (when_idle)
+        plan->state = rc == SLURM_SUCCESS ? GC_PLAN_RUNS : GC_PLAN_FAILS;
+}
+
+static bool names_sockets(const struct gc_request *request)
+{
+    for (unsigned w = 0; w < request->want_count; w++)
+        if (request->wants[w].per_socket)
+            return true;
+    return false;
+}
+
+static bool is_worth_trying(const struct gc_job_test *test, struct gc_split split,
+                            enum gc_wording wording)
+{
+    const struct gc_request *request = &test->request;
+    bool is_whole = split.nodes && !test->part_nodes;
+    bool has_counts = !gc_request_has_total(request);
+
+    switch (wording) {
+    case GC_WORDING_NODE_COUNT:
+        return is_whole;
+    case GC_WORDING_NODE_LIMIT:
+        return is_whole && test->call->min_nodes < split.nodes;
+    case GC_WORDING_AS_SLURM:
+        /* It would have a part of the job take nodes for the total of the whole. */
+        return !split.nodes && !(has_counts && test->part_nodes && request->wants[0].total &&
+                                 gc_wording_may_merge_tasks(test->call->job));
+    case GC_WORDING_PER_NODE:
+        return split.nodes || (has_counts && names_sockets(request));
+    default:
+        return (split.nodes ||
+                (has_counts && (test->part_nodes || request->max_nodes == request->min_nodes))) &&
+               gc_wording_may_merge_tasks(test->call->job);
+    }
+}
+
+/* The first wording from `wording` on that is worth trying for the split, or GC_WORDING_COUNT. */
+static enum gc_wording wording_from(const struct gc_job_test *test, struct gc_split split,
+                                    enum gc_wording wording)
+{
+    while (wording < GC_WORDING_COUNT && !is_worth_trying(test, split, wording))
+        wording++;
+    return wording;
+}
+
+static bool runs_when_idle(struct gc_plans *plans, struct gc_plan *plan)
+{
+    struct gc_outcome outcome = {.rc = SLURM_ERROR};
+
+    if (plan->state == GC_PLAN_UNTESTED)
+        gc_plans_try(plans, plan, gc_shortlist_idle, &outcome);
+    gc_outcome_clear(&outcome);
+    return plan->state == GC_PLAN_RUNS;
+}
+
+/* Follows the last plan, which it may have to test for that, with other words for its split. */
+static bool reword(struct gc_plans *plans, struct gc_plan *next)
+{
+    struct gc_plan *last = &plans->found[plans->count - 1];
+
+    *next = (struct gc_plan){.split = last->split};
+    if (last->split.nodes && last->wording == GC_WORDING_AS_SLURM)
+        return false;
+    next->wording = wording_from(plans->test, last->split, last->wording + 1);
+    if (next->wording != GC_WORDING_COUNT && !runs_when_idle(plans, last))
+        return true;
+    if (last->split.nodes)
+        gc_splits_settle(&plans->splits, last->split, runs_when_idle(plans, last));
+    return false;
+}
+
+/* Where no split can have all its CPUs, a job that plain Slurm would run short may run short. */
+static bool settle_for_less(struct gc_plans *plans, struct gc_plan *next)
+{
+    const struct gc_plan *last = plans->count ? &plans->found[plans->count - 1] : NULL;
+    unsigned tried = last && last->wording == GC_WORDING_AS_SLURM ? last->split.nodes : 0;
+
+    for (unsigned i = 0; i < plans->count; i++)
+        if (runs_when_idle(plans, &plans->found[i]))
+            return false;
+    for (unsigned i = 0; i < plans->count; i++) {
+        if (plans->found[i].wording == GC_WORDING_NODE_COUNT &&
+            plans->found[i].split.nodes > tried) {
+            *next = (struct gc_plan){.split = plans->found[i].split, GC_WORDING_AS_SLURM};
+            return tried || runs_without_chunks(plans->test, last->split.nodes);
+        }
+    }
+    return false;
+}
+
+static bool find_next(struct gc_plans *plans, struct gc_plan *next)
+{
+    struct gc_job_test *test = plans->test;
+    struct gc_query query;
+
+    if (plans->count && reword(plans, next))
+        return true;
+    if (plans->count && !plans->found[plans->count - 1].split.nodes)
+        return false;
+    *next = (struct gc_plan){0};
+    if (gc_request_has_total(&test->request) && !gc_splits_next(&plans->splits, &next->split)) {
+        /* Unchunked GPUs take any split of a total. */
+        next->split = (struct gc_split){0};
+        query = gc_job_test_query(test, next->split);
+        if (!gc_supplies_serving(test->supplies, test->supply_count, &query))
+            return settle_for_less(plans, next);
+    }
+    next->wording = wording_from(test, next->split, GC_WORDING_NODE_COUNT);
+    return true;
+}
+
+struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
+{
+    struct gc_plan next;
+
+    if (index < plans->count)
+        return &plans->found[index];
+    plans->is_complete = plans->is_complete || !find_next(plans, &next);
+    if (plans->is_complete)
+        return NULL;
+    xrecalloc(plans->found, plans->count + 1, sizeof(*plans->found));
+    plans->found[plans->count] = next;
+    return &plans->found[plans->count++];
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The ways to try for a job: for a total, each even split, in a wording that cons_tres takes. */
+#ifndef GC_SELECT_PLANS_H
+#define GC_SELECT_PLANS_H
+
+#include "plugins/select/gpu_chunk/place/attempt.h"
+#include "plugins/select/gpu_chunk/place/pool.h"
+
+enum gc_plan_state {
+    GC_PLAN_UNTESTED,
+    GC_PLAN_RUNS, /* on an idle cluster */
+    GC_PLAN_FAILS,
+};
+
+struct gc_plan {
+    struct gc_split split;
+    enum gc_wording wording;
+    enum gc_plan_state state;
+};
+
+struct gc_plans {
+    struct gc_job_test *test;
+    struct gc_splits splits;
+    struct gc_plan *found;
+    unsigned count;
+    bool is_complete;
+};
+
+/* It must not be moved. */
+void gc_plans_open(struct gc_plans *plans, struct gc_job_test *test);
+void gc_plans_close(struct gc_plans *plans);
+
+/* Works plans out only as they are asked for, since the first mostly does. NULL after the last. */
+struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index);
+
+typedef int gc_placer(struct gc_attempt *attempt, struct gc_job_pool *pool);
+
+/* The best answer so far. It starts as {SLURM_ERROR}. */
+struct gc_outcome {
+    int rc;
+    bitstr_t *nodes;
+    gc_list_t *victims;
+    time_t start_time;
+    struct gc_split split;
+};
+
+/*
+ * Tries a plan, and keeps the outcome if it is the first success or starts earlier. For a job that
+ * is particular about sockets it goes on to chunks on other sockets.
+ */
+void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place,
+                  struct gc_outcome *best);
+
+void gc_outcome_clear(struct gc_outcome *outcome);
+
+#endif
