@@ -36,7 +36,7 @@ cpus_of() {
     holds n1:0,2 --gres=gpu:2 -c8 --gres-flags=enforce-binding
     same "$(cpus_of "$JOB")" 0-7
     gets n1:4,6 --gres=gpu:2 -c2
-    holds n1:4,6 --gres=gpu:2 -c2 --gres-flags=enforce-binding
+    holds n1:4,6 --gres=gpu:2 -n1 -c2 --gres-flags=enforce-binding
     [[ $(cpus_of "$JOB") == 8-* ]]
     waits --gres=gpu:2 -c7 --gres-flags=enforce-binding
     finish "$JOB"

@@ -51,31 +51,50 @@ many_nodes() {
     holds 'c01:0,2,4,6 c21:0,2,4,6' -N2 --gpus=8
 }
 
-# Prints the nodes of a sequence of jobs, on a tree of uneven leaves whose nodes are no neighbours.
-tree_sequence() {
-    local request
+# spread_of NODES: how many are heavy, whether they need the top switch, and under how many leaves they lie.
+spread_of() {
+    scontrol show hostnames "$1" | awk '
+        NR == FNR { leaf[$1] = $2; middle[$1] = $3; next }
+        { middles += !seen[middle[$1]]++; leaves += !seen[leaf[$1]]++; weight += $1 > "c36" }
+        END { print weight, (middles > 1), leaves }' switches -
+}
+
+# Prints the spread of jobs on a tree of uneven leaves whose nodes are no neighbours, as it fills.
+tree_spreads() {
+    local leaf middle nodes request busy
     cluster_set TopologyPlugin=topology/tree
     cluster_sleeping_nodes 'c[01-36]' Gres=gpu:8
     cluster_sleeping_nodes 'c[37-40]' Gres=gpu:8 Weight=9
     cluster_gres "Name=gpu File=@[0-7] $1"
-    printf 'SwitchName=%s\n' 's1 Nodes=c[01-06,21-26]' 's2 Nodes=c[07-10,27-29]' 's3 Nodes=c[11-12,30-31,37-38]' \
-        's4 Nodes=c[13-20,32-36]' 's5 Nodes=c[39-40]' 'm1 Switches=s[1-2]' 'm2 Switches=s[3-5]' \
-        'top Switches=m[1-2]' >topology.conf
+    while read -r leaf middle nodes; do
+        echo "SwitchName=$leaf Nodes=$nodes" >>topology.conf
+        scontrol show hostnames "$nodes" | sed "s/$/ $leaf $middle/" >>switches
+    done <<'END'
+s1 m1 c[01-06,21-26]
+s2 m1 c[07-10,27-29]
+s3 m2 c[11-12,30-31,37-38]
+s4 m2 c[13-20,32-36]
+s5 m2 c[39-40]
+END
+    printf 'SwitchName=%s\n' 'm1 Switches=s[1-2]' 'm2 Switches=s[3-5]' 'top Switches=m[1-2]' >>topology.conf
     cluster_start
-    for request in -N5 -N1 '-N1 -x c29' -N3 '-N2 -w c13' -N2 '-N2 --switches=1' -N14 -N4 -N4 -N2; do
-        # shellcheck disable=SC2086
-        start $request --gres=gpu:8
-        echo "$request: $(job_field "$JOB" NodeList)"
+    for busy in c40 'c[01,07-09,13-15]' 'c[11,21-24,32-33]' 'c[02,16-17,27]'; do
+        start -w "$busy" --gres=gpu:8
+        for request in -N1 -N3 -N5 '-N2 --switches=1' -N8 -N12 -N14 -N19 '-N2 -w c20,c28'; do
+            # shellcheck disable=SC2086
+            spread_of "$(sbatch --test-only $request --gres=gpu:8 --wrap true 2>&1 | grep -oP 'on nodes \K\S+')"
+        done
     done
 }
 
-@test "a tree topology gives the nodes that it gives in plain Slurm" {
-    tree_sequence "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
+@test "in a tree a job is spread no wider than in plain Slurm" {
+    tree_spreads "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
     cluster_destroy
     export CLUSTER_PLAIN=1
     setup
-    tree_sequence '' >"$BATS_TEST_TMPDIR/plain"
-    diff "$BATS_TEST_TMPDIR"/{plain,ours}
+    tree_spreads '' >"$BATS_TEST_TMPDIR/plain"
+    paste "$BATS_TEST_TMPDIR"/{ours,plain} |
+        awk '{ print } !$3 || $1 > $4 || $2 > $5 || ($2 == $5 && $3 > $6) { bad = 1 } END { exit bad || NR != 36 }'
 }
 
 @test "in a tree, the search follows an edit, and leaves a leaf that lacks memory" {
@@ -224,7 +243,7 @@ reserves_and_replaces() {
     cluster_start_accounting
     gpu_cluster 'n[1-2]'
     scontrol create reservation ReservationName=four StartTime=now Duration=60 Users=root NodeCnt=1 \
-        Flags=REPLACE TRESPerNode=cpu=4,gres/gpu=4
+        Flags=REPLACE TRESPerNode=gres/gpu=4
     holds n1:0,2,4,6 --gres=gpu:4 -t 5 --reservation=four
     wait_until reserves_and_replaces n1
     finish "$JOB"

@@ -95,7 +95,7 @@ runs_or_is_refused() {
 @test "a reservation of half the cores of two nodes splits a total" {
     gpu_cluster 'n[1-2]'
     scontrol create reservation ReservationName=half StartTime=now Duration=60 Users=root \
-        'Nodes=n[1-2]' "CoreCnt=$(slurm_from 23.11 && echo 16 || echo 8,8)"
+        'Nodes=n[1-2]' "$(slurm_from 23.11 && echo TRESPerNode=cpu=8 || echo CoreCnt=8,8)"
     gets "n1:$PAIR n2:$PAIR" -n4 -c4 --gpus-per-task=1 -t 5 --reservation=half
     refused -n8 -c4 --gpus-per-task=1 -t 5 --reservation=half
 }

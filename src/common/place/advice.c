@@ -62,7 +62,7 @@ static struct gc_request gpus_alone(const struct gc_request *request)
 bool gc_chunks_refuse(const struct gc_stock *stock, const struct gc_request *request)
 {
     struct gc_request bare = gpus_alone(request);
-    bool has_total = gc_request_has_total(request), meets_chunks = false;
+    bool has_total = gc_request_has_total(request), meets_chunks = false, names_chunked = false;
     uint64_t unchunked = 0, nodes = 0;
     struct gc_split split;
 
@@ -71,10 +71,11 @@ bool gc_chunks_refuse(const struct gc_stock *stock, const struct gc_request *req
 
         meets_chunks |= gc_request_meets_chunks(request, supply->node->layout);
         unchunked += (uint64_t)unchunked_gpus(supply) * supply->count;
+        names_chunked |= supply->required && !unchunked_gpus(supply);
         nodes += supply->count;
     }
     if (!meets_chunks || nodes < request->min_nodes ||
-        (has_total && unchunked >= request->wants[0].total))
+        (has_total && !names_chunked && unchunked >= request->wants[0].total))
         return false;
     return !first_split(stock, &bare, GC_CPUS_LEAST,
                         has_total &&
@@ -102,6 +103,9 @@ static bool change_count(struct gc_request *request, uint64_t count)
 {
     struct gc_want *want = &request->wants[0];
 
+    /* Slurm may have put the CPUs of the old count in here. */
+    if (want->cpus_per_gpu)
+        request->cpus = request->overcommit ? 0 : request->tasks * request->cpus_per_task;
     if (want->per_node) {
         want->per_node = count;
         return !want->total && !gc_want_has_tasks(want);
