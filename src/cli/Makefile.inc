@@ -32,9 +32,14 @@ gpu_chunk_SOURCES += \
 	src/cli/suggest.c src/cli/suggest.h
 
 gpu_chunk_SOURCES += \
+	src/cli/asked.c src/cli/asked.h \
+	src/cli/eligible.c src/cli/eligible.h \
+	src/cli/kinds.c src/cli/kinds.h \
 	src/cli/live.c src/cli/live.h \
+	src/cli/outlook.c src/cli/outlook.h \
 	src/cli/probe.c src/cli/probe.h \
-	src/cli/slurmds.c src/cli/slurmds.h
+	src/cli/slurmds.c src/cli/slurmds.h \
+	src/cli/waiting.c src/cli/waiting.h
 
 plugin_PROGRAMS += plugins/in-use
 plugins_in_use_SOURCES = src/cli/in_use.c src/cli/client.c src/cli/probe.c src/cli/probe.h

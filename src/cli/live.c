@@ -3,6 +3,7 @@
 
 #include "cli/client.h"
 #include "cli/slurmds.h"
+#include "cli/waiting.h"
 
 /* A ping fails at once, where any other request is tried again for many seconds. */
 static bool controller_answers(void)
@@ -17,7 +18,6 @@ void gc_live_check(struct gc_findings *findings, bool has_keys, const struct gc_
 {
     node_info_msg_t *nodes;
 
-    (void)lines;
     findings->subject = "cluster";
     if (!controller_answers() || slurm_load_node(0, &nodes, SHOW_ALL | SHOW_LOCAL)) {
         gc_find(findings, GC_UNKNOWN,
@@ -26,5 +26,7 @@ void gc_live_check(struct gc_findings *findings, bool has_keys, const struct gc_
         return;
     }
     gc_slurmds_check(findings, has_keys, nodes);
+    if (has_keys)
+        gc_waiting_check(findings, nodes, lines);
     slurm_free_node_info_msg(nodes);
 }

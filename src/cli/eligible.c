@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/eligible.h"
+
+bool gc_list_has_word(const char *list, const char *word, size_t length)
+{
+    while (list && *list) {
+        size_t entry = strcspn(list, ",");
+
+        if (entry == length && !strncmp(list, word, length))
+            return true;
+        list += entry + (list[entry] == ',');
+    }
+    return false;
+}
+
+/* Slurm gives nodes as pairs of a first and a last index, which end with -1. */
+static bitstr_t *bitmap_of(const int32_t *pairs, uint32_t node_count)
+{
+    bitstr_t *nodes = bit_alloc(node_count);
+
+    for (; pairs && pairs[0] >= 0; pairs += 2)
+        for (int32_t i = pairs[0]; i <= pairs[1] && (uint32_t)i < node_count; i++)
+            bit_set(nodes, i);
+    return nodes;
+}
+
+/* For a constraint of features with & and | between them, which Slurm reads from left to right. */
+static bool has_features(const char *constraint, const node_info_t *node)
+{
+    bool result = true;
+    char join = '&';
+
+    while (*constraint) {
+        size_t length = strcspn(constraint, "&,|");
+        bool has = gc_list_has_word(node->features, constraint, length);
+
+        result = join == '|' ? result || has : result && has;
+        join = constraint[length];
+        constraint += length + (join != '\0');
+    }
+    return result;
+}
+
+static void follow_node_lists(bitstr_t *eligible, const slurm_job_info_t *job, uint32_t node_count)
+{
+    bitstr_t *excluded = bitmap_of(job->exc_node_inx, node_count);
+    bitstr_t *named = bitmap_of(job->req_node_inx, node_count);
+    uint32_t count = (uint32_t)bit_set_count(named);
+
+    bit_and_not(eligible, excluded);
+    /* --nodelist bounds the nodes only if it names as many as the job may take. */
+    if (count && count >= (job->max_nodes ? job->max_nodes : job->num_nodes))
+        bit_and(eligible, named);
+    FREE_NULL_BITMAP(excluded);
+    FREE_NULL_BITMAP(named);
+}
+
+struct gc_eligible gc_eligible_find(const slurm_job_info_t *job, const partition_info_t *partition,
+                                    const node_info_msg_t *nodes)
+{
+    const char *constraint = job->features ? job->features : "";
+    bool is_simple = !strpbrk(constraint, "*[(");
+    struct gc_eligible eligible = {
+        .nodes = bitmap_of(partition->node_inx, nodes->record_count),
+        .whole_nodes = job->shared == JOB_SHARED_NONE || !partition->max_share,
+        .is_too_wide = !is_simple || job->resv_name,
+    };
+
+    follow_node_lists(eligible.nodes, job, nodes->record_count);
+    for (uint32_t i = 0; is_simple && *constraint && i < nodes->record_count; i++)
+        if (!has_features(constraint, &nodes->node_array[i]))
+            bit_clear(eligible.nodes, i);
+    return eligible;
+}
