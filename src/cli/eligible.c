@@ -1,17 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/eligible.h"
 
-bool gc_list_has_word(const char *list, const char *word, size_t length)
-{
-    while (list && *list) {
-        size_t entry = strcspn(list, ",");
-
-        if (entry == length && !strncmp(list, word, length))
-            return true;
-        list += entry + (list[entry] == ',');
-    }
-    return false;
-}
+#include "common/wordlist.h"
 
 /* Slurm gives nodes as pairs of a first and a last index, which end with -1. */
 static bitstr_t *bitmap_of(const int32_t *pairs, uint32_t node_count)

@@ -15,7 +15,4 @@ struct gc_eligible {
 struct gc_eligible gc_eligible_find(const slurm_job_info_t *job, const partition_info_t *partition,
                                     const node_info_msg_t *nodes);
 
-/* Whether the list, which has commas and may be NULL, has the word. */
-bool gc_list_has_word(const char *list, const char *word, size_t length);
-
 #endif

@@ -5,7 +5,9 @@
 #include "cli/eligible.h"
 #include "cli/kinds.h"
 #include "common/place/advice.h"
+#include "common/wordlist.h"
 #include "slurm/gpustate.h"
+#include "slurm/hardware.h"
 
 struct gc_cluster {
     const node_info_msg_t *nodes;
@@ -31,29 +33,6 @@ void gc_cluster_destroy(struct gc_cluster *cluster)
     xfree(cluster);
 }
 
-/* Placement takes a GPU outside chunks to be of any Type, so those of other Types are withheld. */
-static void withhold_other_types(struct gc_node_kind *kind, const struct gc_request *request)
-{
-    const gres_node_state_t *configured = gc_gpustate_find(kind->gres);
-    uint64_t usable = 0;
-
-    for (const struct gc_want *want = request->wants; want < request->wants + request->want_count;
-         want++) {
-        uint64_t count = gc_gpustate_configured(configured, want->type);
-
-        for (unsigned d = 0; d < kind->layout.count; d++)
-            if (gc_want_accepts(want, &kind->layout.domains[d]))
-                count -= MIN(count, kind->layout.domains[d].tree->count);
-        usable += count;
-    }
-    for (struct gc_gpu *gpu = kind->node->gpus; gpu < kind->node->gpus + kind->node->gpu_count;
-         gpu++) {
-        gpu->withheld = !gpu->chunked && !usable;
-        usable -= !gpu->chunked && usable;
-    }
-    gc_node_count_gpus(kind->node);
-}
-
 /* Returns whether the chunks of all those nodes are known. */
 static bool take_stock(struct gc_stock *stock, const struct gc_node_kinds *kinds,
                        bitstr_t *eligible, const struct gc_request *request)
@@ -69,7 +48,8 @@ static bool take_stock(struct gc_stock *stock, const struct gc_node_kinds *kinds
         known &= !counts[k] || kinds->kind[k]->node;
         if (!counts[k] || !kinds->kind[k]->node)
             continue;
-        withhold_other_types(kinds->kind[k], request);
+        gc_hardware_keep_types(kinds->kind[k]->node, gc_gpustate_find(kinds->kind[k]->gres),
+                               request);
         stock->supplies[stock->count++] =
             (struct gc_supply){.node = kinds->kind[k]->node, .count = counts[k]};
     }

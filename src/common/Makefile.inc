@@ -19,4 +19,5 @@ libcommon_a_SOURCES = \
 	%D%/place/split.c %D%/place/split.h \
 	%D%/place/victims.c %D%/place/victims.h \
 	%D%/plugindir.c %D%/plugindir.h \
-	%D%/set.h
+	%D%/set.h \
+	%D%/wordlist.c %D%/wordlist.h

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/hardware.h"
 
+#include "slurm/gpustate.h"
+
 /* A node that slurm.conf gives only a count of CPUs has a socket for each. */
 enum {
     MOST_SOCKETS_OF_ONE_CORE = 8
@@ -64,6 +66,27 @@ struct gc_node *gc_hardware_read(struct gc_node_copy *copy, const node_record_t 
     gc_node_count_gpus(hardware);
     gc_node_release_all(hardware);
     return hardware;
+}
+
+void gc_hardware_keep_types(struct gc_node *hardware, const gres_node_state_t *gpus,
+                            const struct gc_request *request)
+{
+    uint64_t usable = 0;
+
+    for (const struct gc_want *want = request->wants; want < request->wants + request->want_count;
+         want++) {
+        uint64_t count = gc_gpustate_configured(gpus, want->type);
+
+        for (unsigned d = 0; hardware->layout && d < hardware->layout->count; d++)
+            if (gc_want_accepts(want, &hardware->layout->domains[d]))
+                count -= MIN(count, hardware->layout->domains[d].tree->count);
+        usable += count;
+    }
+    for (struct gc_gpu *gpu = hardware->gpus; gpu < hardware->gpus + hardware->gpu_count; gpu++) {
+        gpu->withheld = !gpu->chunked && !usable;
+        usable -= !gpu->chunked && usable;
+    }
+    gc_node_count_gpus(hardware);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t value)

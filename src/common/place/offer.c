@@ -71,8 +71,8 @@ static struct view view_of(const struct gc_query *query, const struct gc_node *n
 }
 
 /* Sets how many GPUs the domain gives the want, or returns the rule that forbids its share. */
-static enum gc_verdict grant(const struct gc_query *query, unsigned w, const struct gc_tree *tree,
-                             unsigned *count)
+static enum gc_offer_result grant(const struct gc_query *query, unsigned w,
+                                  const struct gc_tree *tree, unsigned *count)
 {
     uint64_t share = query->shares[w];
 
@@ -86,12 +86,12 @@ static enum gc_verdict grant(const struct gc_query *query, unsigned w, const str
 }
 
 /* Chooses among the domains that the want accepts. */
-static enum gc_verdict choose_domain(struct view *view, unsigned w, struct gc_choice *best,
-                                     int *best_domain)
+static enum gc_offer_result choose_domain(struct view *view, unsigned w, struct gc_choice *best,
+                                          int *best_domain)
 {
     const struct gc_want *want = &view->query->request->wants[w];
     const struct gc_layout *layout = view->node->layout;
-    enum gc_verdict furthest = GC_NO_SUCH_GPUS;
+    enum gc_offer_result furthest = GC_NO_SUCH_GPUS;
     struct gc_choice other;
 
     view->need.per_socket = (unsigned)MIN(want->per_socket, GC_MAX_DEVICES + 1);
@@ -99,7 +99,7 @@ static enum gc_verdict choose_domain(struct view *view, unsigned w, struct gc_ch
     for (unsigned d = 0; layout && d < layout->count; d++) {
         const struct gc_domain *domain = &layout->domains[d];
         struct gc_choice *choice = furthest == GC_OFFERED ? &other : best;
-        enum gc_verdict verdict;
+        enum gc_offer_result verdict;
 
         if (!gc_want_accepts(want, domain))
             continue;
@@ -118,8 +118,8 @@ static enum gc_verdict choose_domain(struct view *view, unsigned w, struct gc_ch
 }
 
 /* Slurm picks among unchunked GPUs. To compare nodes, they count as one chunk. */
-static enum gc_verdict choose_unchunked(const struct view *view, unsigned w,
-                                        struct gc_choice *choice)
+static enum gc_offer_result choose_unchunked(const struct view *view, unsigned w,
+                                             struct gc_choice *choice)
 {
     const struct gc_node *node = view->node;
     uint64_t share = MIN(MAX(view->query->shares[w], 1), GC_MAX_DEVICES);
@@ -146,9 +146,10 @@ static enum gc_verdict choose_unchunked(const struct view *view, unsigned w,
     return vacant < share ? GC_NO_CHUNK : GC_OFFERED;
 }
 
-static enum gc_verdict choose(struct view *view, unsigned w, struct gc_choice *choice, int *domain)
+static enum gc_offer_result choose(struct view *view, unsigned w, struct gc_choice *choice,
+                                   int *domain)
 {
-    enum gc_verdict verdict = choose_domain(view, w, choice, domain), unchunked;
+    enum gc_offer_result verdict = choose_domain(view, w, choice, domain), unchunked;
 
     /* A Type is either all chunked or not at all. */
     if (verdict == GC_OFFERED ||
@@ -193,7 +194,7 @@ static void add_to_offer(struct gc_offer *offer, unsigned w, uint64_t share,
     }
 }
 
-static enum gc_verdict judge_cpus(const struct view *view, struct gc_merit *merit)
+static enum gc_offer_result judge_cpus(const struct view *view, struct gc_merit *merit)
 {
     const struct gc_query *query = view->query;
     const struct gc_node *node = view->node;
@@ -211,14 +212,14 @@ static enum gc_verdict judge_cpus(const struct view *view, struct gc_merit *meri
     return GC_OFFERED;
 }
 
-enum gc_verdict gc_offer_make(const struct gc_query *query, const struct gc_node *node,
-                              struct gc_merit *merit, struct gc_offer *offer)
+enum gc_offer_result gc_offer_make(const struct gc_query *query, const struct gc_node *node,
+                                   struct gc_merit *merit, struct gc_offer *offer)
 {
     struct view view = view_of(query, node);
     struct gc_merit found = {.free_gpus = node->free_gpus};
     struct gc_choice choice;
     struct gc_offer made;
-    enum gc_verdict verdict;
+    enum gc_offer_result verdict;
 
     if (offer)
         made = (struct gc_offer){0};
@@ -247,8 +248,8 @@ enum gc_verdict gc_offer_make(const struct gc_query *query, const struct gc_node
     return GC_OFFERED;
 }
 
-enum gc_verdict gc_offer_when_idle(const struct gc_query *query, const struct gc_node *node,
-                                   struct gc_merit *merit, struct gc_offer *offer)
+enum gc_offer_result gc_offer_when_idle(const struct gc_query *query, const struct gc_node *node,
+                                        struct gc_merit *merit, struct gc_offer *offer)
 {
     struct gc_node_copy copy;
 
@@ -264,8 +265,8 @@ bool gc_node_serves(const struct gc_query *query, const struct gc_node *node)
            gc_offer_make(query, node, &merit, NULL) == GC_OFFERED;
 }
 
-void gc_verdict_print(FILE *out, enum gc_verdict verdict, const struct gc_query *query,
-                      const struct gc_node *node)
+void gc_offer_result_print(FILE *out, enum gc_offer_result verdict, const struct gc_query *query,
+                           const struct gc_node *node)
 {
     switch (verdict) {
     case GC_NO_SUCH_GPUS:

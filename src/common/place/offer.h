@@ -42,7 +42,7 @@ unsigned gc_query_cores(const struct gc_query *query, unsigned threads);
 
 /* From the most lasting cause to the least. Of a node's domains, the one that gets furthest tells.
  */
-enum gc_verdict {
+enum gc_offer_result {
     GC_NO_SUCH_GPUS,
     GC_NOT_A_SIZE,
     GC_TOO_THIN,
@@ -74,21 +74,21 @@ struct gc_offer {
 };
 
 /* Sets `merit`, and `offer` unless that is NULL, only if it returns GC_OFFERED. */
-enum gc_verdict gc_offer_make(const struct gc_query *query, const struct gc_node *node,
-                              struct gc_merit *merit, struct gc_offer *offer)
+enum gc_offer_result gc_offer_make(const struct gc_query *query, const struct gc_node *node,
+                                   struct gc_merit *merit, struct gc_offer *offer)
     __attribute__((warn_unused_result));
 
 /* The same for the node with nothing running on it. */
-enum gc_verdict gc_offer_when_idle(const struct gc_query *query, const struct gc_node *node,
-                                   struct gc_merit *merit, struct gc_offer *offer)
+enum gc_offer_result gc_offer_when_idle(const struct gc_query *query, const struct gc_node *node,
+                                        struct gc_merit *merit, struct gc_offer *offer)
     __attribute__((warn_unused_result));
 
 /* Whether the node has an offer. */
 bool gc_node_serves(const struct gc_query *query, const struct gc_node *node);
 
 /* Says why the node was turned down, for a log. */
-void gc_verdict_print(FILE *out, enum gc_verdict verdict, const struct gc_query *query,
-                      const struct gc_node *node);
+void gc_offer_result_print(FILE *out, enum gc_offer_result verdict, const struct gc_query *query,
+                           const struct gc_node *node);
 
 bool gc_want_accepts(const struct gc_want *want, const struct gc_domain *domain);
 

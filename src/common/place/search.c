@@ -11,7 +11,7 @@ static bool find_offer(const struct gc_search *search, const struct gc_window *w
     const struct gc_query *query = search->query;
     const struct gc_pool *pool = search->pool;
     const struct gc_node *node = pool->node(rank->node, search->when == GC_LATER, pool->arg);
-    enum gc_verdict verdict;
+    enum gc_offer_result verdict;
 
     if (!node)
         return false;

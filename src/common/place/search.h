@@ -20,7 +20,7 @@ struct gc_pool {
     /* The node's state, or NULL. `ends` says that its holdings' end times will be read. */
     const struct gc_node *(*node)(unsigned number, bool ends, void *arg);
     /* Is told of each node that is turned down now. It may be NULL. */
-    void (*explain)(const struct gc_query *query, unsigned number, enum gc_verdict verdict,
+    void (*explain)(const struct gc_query *query, unsigned number, enum gc_offer_result verdict,
                     void *arg);
     void *arg;
 };

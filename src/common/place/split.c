@@ -47,7 +47,7 @@ static struct tally count_nodes(const struct gc_splits *splits, struct gc_split 
     for (unsigned i = 0; i < splits->supply_count; i++) {
         const struct gc_supply *supply = &splits->supplies[i];
         struct gc_merit merit;
-        enum gc_verdict verdict;
+        enum gc_offer_result verdict;
 
         if (!supply->count || !gc_splits_admit(splits, supply, split))
             continue;

@@ -24,7 +24,7 @@ struct gc_splits {
     /* Whether the job could not run on fewer nodes even with no chunks. NULL means never. */
     bool (*needs_nodes)(unsigned nodes, void *arg);
     /* Is told of each supply that a split is turned down on. It may be NULL. */
-    void (*explain)(const struct gc_query *query, unsigned supply, enum gc_verdict verdict,
+    void (*explain)(const struct gc_query *query, unsigned supply, enum gc_offer_result verdict,
                     void *arg);
     void *arg;
 

@@ -141,7 +141,7 @@ static void review_want(const struct review *review, unsigned w, gc_layout_sourc
         return;
     request.wants[0] = request.wants[w];
     request.want_count = 1;
-    gc_stock_open(&stock, &review->nodes, request.wants[0].type, layout_of);
+    gc_stock_open(&stock, &review->nodes, &request, layout_of);
     stock.has_other_limits |= has_other_limits(review);
     if (gc_chunks_refuse(&stock, &request))
         gc_advice_print(out, &stock, &request);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/job_submit/gpu_chunk/supply.h"
 
+#include "common/wordlist.h"
 #include "slurm/gpustate.h"
 #include "slurm/hardware.h"
 
@@ -24,16 +25,6 @@ static bool read_partitions(struct gc_submit_nodes *nodes, const job_desc_msg_t 
     return nodes->usable;
 }
 
-static bool lists(const char *list, const char *word)
-{
-    size_t length = strlen(word);
-
-    for (const char *at = list; at && (at = strstr(at, word)); at++)
-        if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
-            return true;
-    return false;
-}
-
 /* Follows a constraint of one feature. Any other leaves nodes in, which only withholds advice. */
 static void keep_feature(struct gc_submit_nodes *nodes, const char *feature)
 {
@@ -44,7 +35,8 @@ static void keep_feature(struct gc_submit_nodes *nodes, const char *feature)
         return;
     }
     for (int i = 0; i < node_record_count; i++)
-        if (node_record_table_ptr[i] && !lists(node_record_table_ptr[i]->features, feature))
+        if (node_record_table_ptr[i] &&
+            !gc_list_has_word(node_record_table_ptr[i]->features, feature, strlen(feature)))
             bit_clear(nodes->usable, i);
 }
 
@@ -95,24 +87,6 @@ void gc_submit_nodes_close(struct gc_submit_nodes *nodes)
     FREE_NULL_BITMAP(nodes->named);
 }
 
-/* Which unchunked GPUs have the Type is not known, so this keeps the right number of any. */
-static void keep_type(struct gc_node *node, const gres_node_state_t *gpus, const char *type)
-{
-    const struct gc_want want = {.type = type};
-    uint64_t left = gc_gpustate_configured(gpus, type);
-
-    for (unsigned d = 0; node->layout && d < node->layout->count; d++)
-        if (gc_want_accepts(&want, &node->layout->domains[d]))
-            left = 0;
-    for (unsigned i = 0; i < node->gpu_count; i++) {
-        if (node->gpus[i].chunked)
-            continue;
-        node->gpus[i].withheld = !left;
-        left -= left > 0;
-    }
-    gc_node_count_gpus(node);
-}
-
 /* What the last node of the stock was read from. */
 struct last_read {
     const config_record_t *config;
@@ -121,7 +95,7 @@ struct last_read {
 };
 
 static unsigned add_kind(struct gc_stock *stock, uint64_t **hashes, const node_record_t *node,
-                         const char *type, const struct gc_layout *layout)
+                         const struct gc_request *request, const struct gc_layout *layout)
 {
     const gres_node_state_t *gpus = gc_gpustate_find(node->gres_list);
     struct gc_node_copy read, *kept;
@@ -138,8 +112,7 @@ static unsigned add_kind(struct gc_stock *stock, uint64_t **hashes, const node_r
 
     kept = xmalloc_nz(sizeof(*kept));
     gc_node_copy(kept, &read.node);
-    if (type)
-        keep_type(&kept->node, gpus, type);
+    gc_hardware_keep_types(&kept->node, gpus, request);
     xrecalloc(*hashes, stock->count + 1, sizeof(**hashes));
     xrecalloc(stock->supplies, stock->count + 1, sizeof(*stock->supplies));
     (*hashes)[stock->count] = hash;
@@ -147,8 +120,8 @@ static unsigned add_kind(struct gc_stock *stock, uint64_t **hashes, const node_r
     return stock->count++;
 }
 
-void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes, const char *type,
-                   gc_layout_source *layout_of)
+void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes,
+                   const struct gc_request *request, gc_layout_source *layout_of)
 {
     struct last_read last = {0};
     uint64_t *hashes = NULL;
@@ -164,7 +137,7 @@ void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes, 
         layout = layout_of(node);
         if (node->config_ptr != last.config || layout != last.layout)
             last = (struct last_read){node->config_ptr, layout,
-                                      add_kind(stock, &hashes, node, type, layout)};
+                                      add_kind(stock, &hashes, node, request, layout)};
         if (last.supply >= stock->count)
             continue;
         stock->supplies[last.supply].count++;

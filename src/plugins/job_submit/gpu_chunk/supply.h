@@ -20,9 +20,9 @@ struct gc_submit_nodes {
 bool gc_submit_nodes_open(struct gc_submit_nodes *nodes, const job_desc_msg_t *job);
 void gc_submit_nodes_close(struct gc_submit_nodes *nodes);
 
-/* Sorts the nodes into kinds, with only their GPUs of this Type, or with NULL all. */
-void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes, const char *type,
-                   gc_layout_source *layout_of);
+/* Sorts the nodes into kinds, with only their GPUs of the Types that the request accepts. */
+void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes,
+                   const struct gc_request *request, gc_layout_source *layout_of);
 void gc_stock_close(struct gc_stock *stock);
 
 #endif

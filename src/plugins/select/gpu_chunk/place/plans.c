@@ -36,7 +36,7 @@ static bool needs_nodes(unsigned nodes, void *arg)
             runs_without_chunks(test, nodes));
 }
 
-static void explain(const struct gc_query *query, unsigned supply, enum gc_verdict verdict,
+static void explain(const struct gc_query *query, unsigned supply, enum gc_offer_result verdict,
                     void *test)
 {
     gc_job_test_explain(test, query, (unsigned)gc_job_test_first_of_kind(test, supply), verdict);

@@ -52,7 +52,7 @@ static const struct gc_node *read_node(unsigned index, bool ends, void *arg)
     return test->call->tail.reserved ? gc_reserved_leave(&test->reserved, state, node) : state;
 }
 
-static void explain(const struct gc_query *query, unsigned index, enum gc_verdict verdict,
+static void explain(const struct gc_query *query, unsigned index, enum gc_offer_result verdict,
                     void *arg)
 {
     gc_job_test_explain(((struct gc_job_pool *)arg)->test, query, index, verdict);

@@ -193,14 +193,14 @@ unsigned gc_job_test_best_nodes(const struct gc_job_test *test, const struct gc_
 }
 
 void gc_job_test_explain(const struct gc_job_test *test, const struct gc_query *query,
-                         unsigned index, enum gc_verdict verdict)
+                         unsigned index, enum gc_offer_result verdict)
 {
     char rule[256] = "";
     FILE *out = fmemopen(rule, sizeof(rule) - 1, "w");
 
     if (!out)
         return;
-    gc_verdict_print(out, verdict, query, &test->cluster->nodes[index].node);
+    gc_offer_result_print(out, verdict, query, &test->cluster->nodes[index].node);
     fclose(out);
     info("SELECT_TYPE: gpu_chunk: JobId=%u cannot use node %s: %s", test->call->job->job_id,
          node_record_table_ptr[index]->name, rule);

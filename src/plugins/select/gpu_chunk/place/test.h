@@ -42,7 +42,7 @@ static inline bool gc_job_test_explains(void)
 
 /* Under DebugFlags=SelectType, says which rule turned the node down. */
 void gc_job_test_explain(const struct gc_job_test *test, const struct gc_query *query,
-                         unsigned index, enum gc_verdict verdict);
+                         unsigned index, enum gc_offer_result verdict);
 
 /* The first of the job's nodes of one kind, or -1. */
 int gc_job_test_first_of_kind(const struct gc_job_test *test, unsigned kind);
