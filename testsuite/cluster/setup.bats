@@ -132,7 +132,7 @@ exports_of() {
 @test "only the entry points are exported" {
     same "$(exports_of gres_gpu.so)" 'gpu_chunk_daemon_hooks gres_p_node_config_load plugin_version'
     same "$(exports_of select_cons_tres.so)" \
-        'fini gpu_chunk_layout_of init plugin_version select_p_job_test select_p_reconfigure select_p_select_nodeinfo_set_all'
+        "fini gpu_chunk_layout_of init plugin_version $(echo select_p_{job_{expand,fini,resized,resume,suspend,test},node_init,reconfigure,select_nodeinfo_set{,_all}})"
     same "$(exports_of job_submit_gpu_chunk.so)" \
         'fini init job_modify job_submit plugin_name plugin_type plugin_version'
     same "$(exports_of libgpu_chunk_keys.so)" \
