@@ -17,6 +17,10 @@ install_packages() {
         missing+=("$name")
     done
     ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        echo "$0: run this as root, or first install: ${missing[*]}" >&2
+        exit 1
+    fi
     echo "Installing ${missing[*]}"
     apt-get -qq update
     SYSTEMD_OFFLINE=1 DEBIAN_FRONTEND=noninteractive \
@@ -25,10 +29,6 @@ install_packages() {
 
 # prepare_build [PACKAGE...]: installs, configures and builds, and exports GC_BUILD.
 prepare_build() {
-    if ((EUID != 0)); then
-        echo "$0: run this as root: it installs packages and starts Slurm's daemons" >&2
-        exit 1
-    fi
     if [[ -z ${GC_BUILD:-} ]]; then
         if command -v scontrol >/dev/null && ! dpkg-query -L slurm-client &>/dev/null; then
             echo "$0: this machine's Slurm is not Debian's: configure a build for it" \
@@ -49,4 +49,19 @@ prepare_build() {
     export GC_BUILD
     echo "Building in $GC_BUILD"
     make -s -C "$GC_BUILD" -j"$(nproc)" V=0 >/dev/null
+}
+
+# run_bats ARGUMENT...: runs tests, and ends with their counts.
+run_bats() {
+    local status=0
+    # The tests mostly wait for daemons, so many can run at once.
+    bats --formatter tap --print-output-on-failure --jobs "${GC_JOBS:-$((3 * $(nproc)))}" "$@" |
+        tee "$GC_BUILD/bats.tap" || status=$?
+    awk '/^not ok/ { failed++ } /^ok/ { / # skip/ ? skipped++ : passed++ }
+        END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped }' "$GC_BUILD/bats.tap"
+    return "$status"
+}
+
+run_unit_tests() {
+    make -s -C "$GC_BUILD" -j"$(nproc)" check VERBOSE=1 | grep -v '^  [A-Z]\+ '
 }

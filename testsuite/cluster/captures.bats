@@ -66,7 +66,7 @@ rccl_model() {
 
 @test "NVIDIA's procfs, old and new" {
     mkdir -p root/proc/driver/nvidia
-    cp -r "$FIXTURES"/nvidia/{h100-one-gpu,gtx1070-2gpu}/gpus root/proc/driver/nvidia
+    cp -r --no-preserve=mode "$FIXTURES"/nvidia/{h100-one-gpu,gtx1070-2gpu}/gpus root/proc/driver/nvidia
     same "$(detected '"\(.file)/\(.type)/\(.uuid)"')" '/dev/nvidia0/geforce_gtx_1070/null'\
 ' /dev/nvidia1/geforce_gtx_1070/null'\
 ' /dev/nvidia5/nvidia_h100_80gb_hbm3/GPU-9221d5d1-b60b-a624-bf14-0a1819cfda3b'

@@ -7,6 +7,10 @@ SLURM_OWN_PLUGINS=$GC_SLURM_PLUGINDIR
 KFD=root/sys/class/kfd/kfd/topology/nodes
 
 needs_captures() {
+    if [[ ${GC_NEEDS_FIXTURES:-} && ! -d $FIXTURES ]]; then
+        echo "the captures in $FIXTURES are missing" >&2
+        return 1
+    fi
     [[ -d $FIXTURES ]] || skip "needs the captures in $FIXTURES"
 }
 
