@@ -9,6 +9,7 @@ gpu_chunk_SOURCES = \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/client.c src/cli/client.h \
 	src/cli/cpumap.c src/cli/cpumap.h \
+	src/cli/drained.h \
 	src/cli/draw.c src/cli/draw.h \
 	src/cli/dryrun.c src/cli/dryrun.h \
 	src/cli/emit.h \

@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
 	%D%/chunk/blank.c %D%/chunk/blank.h \
+	%D%/chunk/drains.c %D%/chunk/drains.h \
 	%D%/chunk/layout.c %D%/chunk/layout.h \
 	%D%/chunk/settings.c %D%/chunk/settings.h \
 	%D%/chunk/store.c %D%/chunk/store.h \

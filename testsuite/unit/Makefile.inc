@@ -1,8 +1,10 @@
 UNIT_SOURCES = testsuite/unit/main.c testsuite/unit/unit.h
 UNIT_LIBS = libcommon.a $(CHECK_LIBS)
 
-UNITS = unit/layout unit/settings unit/store unit/tree
+UNITS = unit/drains unit/layout unit/settings unit/store unit/tree
 check_PROGRAMS += $(UNITS)
+unit_drains_SOURCES = testsuite/unit/test_drains.c $(UNIT_SOURCES)
+unit_drains_LDADD = $(UNIT_LIBS)
 unit_layout_SOURCES = testsuite/unit/test_layout.c $(UNIT_SOURCES)
 unit_layout_LDADD = $(UNIT_LIBS)
 unit_settings_SOURCES = testsuite/unit/test_settings.c $(UNIT_SOURCES)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/chunk/drains.h"
+
 static bool same_type(const char *a, const char *b)
 {
     return a && b ? !strcasecmp(a, b) : a == b;
@@ -246,6 +248,8 @@ char *gc_layout_format(const struct gc_layout *layout, bool brief)
 
 const char *gc_layout_unlabel(const char *text)
 {
+    if (text && !strncmp(text, GC_DRAINS_LABEL, strlen(GC_DRAINS_LABEL)) && strchr(text, ' '))
+        text = strchr(text, ' ') + 1;
     /* Text with a blank has been added to by an admin, and so is theirs. */
     if (!text || strncmp(text, GC_LAYOUT_LABEL, strlen(GC_LAYOUT_LABEL)) != 0 || strchr(text, ' '))
         return NULL;
