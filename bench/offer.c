@@ -27,7 +27,7 @@ static void fill(struct gc_node *node, unsigned short seed[3])
         node->gpus[i] = (struct gc_gpu){.sockets = 2 * i < node->gpu_count ? 1 : 2};
     for (long jobs = nrand48(seed) % tree->levels; jobs; jobs--) {
         unsigned size = tree->size[nrand48(seed) % (tree->levels - 1)];
-        unsigned first = (unsigned)nrand48(seed) % tree->count / size * size;
+        unsigned first = (unsigned)nrand48(seed) % tree->positions / size * size;
 
         for (unsigned i = first; i < first + size; i++) {
             node->gpus[i].holders = 1;

@@ -179,15 +179,19 @@ unsigned gc_counted_free_chunks(const struct gc_counted *node, const struct gc_d
     unsigned largest = 0;
 
     for (unsigned level = 0; level < tree->levels; level++) {
-        unsigned size = tree->size[level], vacant = 0;
+        unsigned size = tree->size[level];
 
         chunks[level] = 0;
-        for (unsigned position = 0; position < tree->count; position++) {
-            vacant = (position % size ? vacant : 0) + !node->holders[domain->at[position]];
-            chunks[level] += vacant == size;
+        for (unsigned first = 0; first < tree->positions; first += size) {
+            unsigned vacant = 0;
+
+            for (const uint16_t *at = domain->at + first; at < domain->at + first + size; at++)
+                vacant += *at != GC_NO_GPU && !node->holders[*at];
+            if (vacant && vacant == gc_tree_whole(tree, level, first)) {
+                chunks[level]++;
+                largest = vacant;
+            }
         }
-        if (chunks[level])
-            largest = size;
     }
     return largest;
 }
@@ -198,12 +202,16 @@ static void tally_domain(struct gc_tally *tally, const struct gc_counted *node,
     unsigned chunks[GC_MAX_SIZES];
 
     gc_counted_free_chunks(node, domain, chunks);
-    tally->gpus += domain->tree->count;
-    for (unsigned i = 0; node->available && i < domain->tree->count; i++)
+    tally->gpus += domain->tree->gpus;
+    for (unsigned i = 0; node->available && i < domain->tree->gpus; i++)
         tally->free_gpus += !node->holders[domain->devices[i]];
     for (unsigned level = 0; level < domain->tree->levels; level++) {
-        gc_set_add(&tally->sizes, domain->tree->size[level] - 1U);
-        tally->chunks[domain->tree->size[level]] += node->available ? chunks[level] : 0;
+        unsigned size = MIN(domain->tree->size[level], domain->tree->gpus);
+
+        if (gc_tree_level(domain->tree, size) != level)
+            continue;
+        gc_set_add(&tally->sizes, size - 1);
+        tally->chunks[size] += node->available ? chunks[level] : 0;
     }
 }
 

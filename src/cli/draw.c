@@ -74,7 +74,10 @@ static void put_numbers(struct pen *pen, const char *label, const uint16_t *valu
     char *text = xstrdup(label);
 
     for (unsigned i = 0; i < count; i++)
-        xstrfmtcat(text, "%s%u", i ? "," : "", values[i]);
+        if (values[i] == GC_NO_GPU)
+            xstrcat(text, i ? ",-" : "-");
+        else
+            xstrfmtcat(text, "%s%u", i ? "," : "", values[i]);
     put(pen, "  ", text);
     xfree(text);
 }
@@ -114,15 +117,18 @@ static void put_picture(struct pen *pen, struct legend *legend, const struct gc_
 {
     const struct gc_tree *tree = domain->tree;
     unsigned level = tree->size[0] == 1 && tree->levels > 1, group = tree->size[level];
-    unsigned parent = level + 1 < tree->levels ? tree->size[level + 1] : tree->count;
+    unsigned parent = level + 1 < tree->levels ? tree->size[level + 1] : tree->positions;
 
     put(pen, "", "[");
-    for (unsigned position = 0; position < tree->count; position++) {
+    for (unsigned position = 0; position < tree->positions; position++) {
         if (position && position % group == 0)
             make_room(pen, position % parent ? " " : "|", MIN(group, WIDTH / 4) + 1);
         else
             make_room(pen, "", 2);
-        put_mark(pen, legend, node->holders[domain->at[position]]);
+        if (domain->at[position] == GC_NO_GPU)
+            put(pen, "", "-");
+        else
+            put_mark(pen, legend, node->holders[domain->at[position]]);
     }
     put(pen, "", "]");
 }
@@ -134,7 +140,7 @@ static void put_legend(struct pen *pen, struct legend *legend, const struct gc_c
         struct gc_set held = {0};
         char *gpus, *text;
 
-        for (unsigned i = 0; i < domain->tree->count; i++)
+        for (unsigned i = 0; i < domain->tree->gpus; i++)
             if (node->holders[domain->devices[i]] == legend->jobs[place])
                 gc_set_add(&held, domain->devices[i]);
         gpus = gc_client_format_set(&held);
@@ -170,7 +176,7 @@ static void draw_row(struct pen *pen, const char *names, const struct gc_counted
 
 static bool is_vacant(const struct gc_counted *node, const struct gc_domain *domain)
 {
-    for (unsigned i = 0; i < domain->tree->count; i++)
+    for (unsigned i = 0; i < domain->tree->gpus; i++)
         if (node->holders[domain->devices[i]])
             return false;
     return true;
@@ -224,10 +230,12 @@ static void put_type(struct pen *pen, const char *type)
 static void draw_domain(struct pen *pen, const struct gc_census *census, const struct gc_kind *kind,
                         const struct gc_domain *domain)
 {
+    uint16_t sizes[GC_MAX_SIZES];
+
     put_type(pen, domain->type);
-    put_numbers(pen, "sizes ", domain->tree->size, domain->tree->levels);
+    put_numbers(pen, "sizes ", sizes, gc_tree_sizes(domain->tree, sizes));
     put(pen, "  ", domain->tree->round_up ? "rounded up" : "");
-    put_numbers(pen, "drawn as GPUs ", domain->at, domain->tree->count);
+    put_numbers(pen, "drawn as GPUs ", domain->at, domain->tree->positions);
     new_line(pen);
     printf("%-*s%-*s%-*sCHUNKS, AND EACH JOB'S GPUS\n", STATE_COLUMN, "NODE",
            FREE_COLUMN - STATE_COLUMN - 3, "STATE", PICTURE_COLUMN - FREE_COLUMN + 3, "LARGEST");

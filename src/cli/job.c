@@ -35,8 +35,9 @@ static void print_chunks(const struct gc_layout *layout, const struct gc_set *gp
         span = gc_tree_span(domain->tree, count);
         printf("%s%s%s", gap, domain->type ? domain->type : "", domain->type ? ": " : "");
         if (gc_tree_allows(domain->tree, &positions))
-            printf("%schunk %u of %u, size %u", count < span ? "in " : "",
-                   gc_set_next(&positions, 0) / span + 1, domain->tree->count / span, span);
+            printf("%schunk %u of %u, size %u", count < MIN(span, domain->tree->gpus) ? "in " : "",
+                   gc_set_next(&positions, 0) / span + 1, domain->tree->positions / span,
+                   MIN(span, domain->tree->gpus));
         else
             fputs("not a chunk", stdout);
         gap = "; ";

@@ -30,7 +30,7 @@ static void add_numbers(json_object *object, const char *key, const uint16_t *va
     json_object *list = add_list(object, key, count);
 
     for (unsigned i = 0; i < count; i++)
-        json_object_array_add(list, json_object_new_int(values[i]));
+        json_object_array_add(list, values[i] == GC_NO_GPU ? NULL : json_object_new_int(values[i]));
 }
 
 static json_object *holder_to_json(uint32_t holder)
@@ -44,16 +44,18 @@ static void fill_domain(json_object *object, const struct gc_counted *node,
                         const struct gc_domain *domain)
 {
     unsigned chunks[GC_MAX_SIZES], largest = gc_counted_free_chunks(node, domain, chunks);
+    uint16_t sizes[GC_MAX_SIZES];
     json_object *jobs;
 
     gc_emit_text(object, "type", domain->type);
-    add_numbers(object, "sizes", domain->tree->size, domain->tree->levels);
+    add_numbers(object, "sizes", sizes, gc_tree_sizes(domain->tree, sizes));
     gc_emit_flag(object, "round_up", domain->tree->round_up);
     gc_emit_number(object, "largest_free_chunk", node->available ? largest : 0);
-    add_numbers(object, "gpus", domain->at, domain->tree->count);
-    jobs = add_list(object, "jobs", domain->tree->count);
-    for (unsigned i = 0; i < domain->tree->count; i++)
-        json_object_array_add(jobs, holder_to_json(node->holders[domain->at[i]]));
+    add_numbers(object, "gpus", domain->at, domain->tree->positions);
+    jobs = add_list(object, "jobs", domain->tree->positions);
+    for (unsigned i = 0; i < domain->tree->positions; i++)
+        json_object_array_add(
+            jobs, domain->at[i] == GC_NO_GPU ? NULL : holder_to_json(node->holders[domain->at[i]]));
 }
 
 static void fill_node(json_object *object, const struct gc_counted *node)

@@ -79,7 +79,7 @@ void gc_hardware_keep_types(struct gc_node *hardware, const gres_node_state_t *g
 
         for (unsigned d = 0; hardware->layout && d < hardware->layout->count; d++)
             if (gc_want_accepts(want, &hardware->layout->domains[d]))
-                count -= MIN(count, hardware->layout->domains[d].tree->count);
+                count -= MIN(count, hardware->layout->domains[d].tree->gpus);
         usable += count;
     }
     for (struct gc_gpu *gpu = hardware->gpus; gpu < hardware->gpus + hardware->gpu_count; gpu++) {

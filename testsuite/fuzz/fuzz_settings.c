@@ -10,11 +10,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void use(const struct gc_settings *settings, unsigned count)
 {
     struct gc_tree *tree = gc_tree_create(settings, count);
-    struct gc_set first;
+    uint16_t sizes[GC_MAX_SIZES];
 
-    for (unsigned level = 0; tree && level < tree->levels; level++) {
-        gc_set_fill(&first, tree->size[level]);
-        if (count % tree->size[level] || !gc_tree_allows(tree, &first))
+    for (unsigned i = tree ? gc_tree_sizes(tree, sizes) : 0; i--;) {
+        unsigned span = gc_tree_span(tree, sizes[i]), first = 0;
+        struct gc_set chunk = {0};
+
+        while (gc_tree_gpus_in(tree, first, span) < sizes[i])
+            first += span;
+        for (unsigned position = first; position < first + span; position++)
+            if (gc_tree_gpus_in(tree, position, 1))
+                gc_set_add(&chunk, position);
+        if (tree->positions % span || !gc_tree_allows(tree, &chunk))
             abort();
     }
     free(tree);

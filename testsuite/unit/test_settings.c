@@ -21,6 +21,11 @@ static const struct {
     {"2", "0,0", NULL, "invalid ChunkOrder 0,0: entry 2 is repeated"},
     {"2", "1,2", NULL, "invalid ChunkOrder 1,2: entry 2 is out of range"},
     {"2", "0-3", NULL, "invalid ChunkOrder 0-3"},
+    {"1,-", NULL, NULL, "invalid ChunkSizes 1,-"},
+    {"2", "-,-", NULL, "invalid ChunkOrder -,-: every position is empty"},
+    {"2", "0,-1", NULL, "invalid ChunkOrder 0,-1"},
+    {"2", "0,65535", NULL, "entry 2 is out of range"},
+    {"2", "0,1,-,3", NULL, "entry 4 is out of range: it must name each of 0 to 2 once"},
     {NULL, "0,1", NULL, "ChunkOrder requires ChunkSizes"},
     {NULL, NULL, "up", "ChunkRound requires ChunkSizes"},
     {"2", NULL, "down", "invalid ChunkRound down"},
@@ -77,6 +82,8 @@ static const struct {
     {"2,8", NULL, 4, "ChunkSizes value (2,8) is larger than the 4 devices configured"},
     {"1,2", NULL, 3, "chunk size 2 does not divide the count of 3"},
     {"2", "0,1", 4, "ChunkOrder value (0,1) has 2 entries but 4 devices"},
+    {"2", "0,1,2,-", 4, "ChunkOrder value (0,1,2,-) has 3 entries but 4 devices"},
+    {"4", "0,1,2,3,-", 4, "4 does not divide the count of 5 positions; add - to ChunkOrder"},
 };
 
 START_TEST(misfits_are_named)

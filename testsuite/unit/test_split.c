@@ -89,7 +89,7 @@ static unsigned model_nodes(const struct gc_request *request, const struct gc_tr
         uint64_t share = want->total / nodes;
 
         if (want->total % nodes || !gc_tree_grant(tree, share) ||
-            (nodes > request->asked_nodes && 2 * share < tree->count && !needs_more))
+            (nodes > request->asked_nodes && 2 * share < tree->gpus && !needs_more))
             continue;
         if (share * want->cpus_per_gpu <= 2 * UNIT_SOCKET_CORES)
             return nodes;

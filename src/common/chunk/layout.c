@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/chunk/drains.h"
 
@@ -25,15 +26,16 @@ static int check_type(const char *type, struct gc_error *err)
 
 static void map_positions(struct gc_domain *domain)
 {
-    for (unsigned i = 0; i < domain->tree->count; i++)
-        domain->at[i] = domain->devices[domain->order[i]];
+    for (unsigned i = 0; i < domain->tree->positions; i++)
+        domain->at[i] =
+            domain->order[i] == GC_NO_GPU ? GC_NO_GPU : domain->devices[domain->order[i]];
 }
 
 static int add_domain(struct gc_layout *layout, const char *type,
                       const struct gc_settings *settings, const struct gc_numbers *devices,
                       struct gc_error *err)
 {
-    size_t count = devices->count;
+    size_t count = MAX(devices->count, settings->order.count);
     struct gc_domain *domain;
 
     if (gc_settings_fit(settings, devices->count, err) || (type && check_type(type, err)))
@@ -53,10 +55,9 @@ static int add_domain(struct gc_layout *layout, const char *type,
         return gc_fail(err, "out of memory");
     domain->devices = domain->order + count;
     domain->at = domain->devices + count;
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < count; i++)
         domain->order[i] = settings->order.count ? settings->order.value[i] : (uint16_t)i;
-        domain->devices[i] = devices->value[i];
-    }
+    memcpy(domain->devices, devices->value, devices->count * sizeof(*domain->devices));
     map_positions(domain);
     return 0;
 }
@@ -178,9 +179,9 @@ static int parse_domain(struct gc_layout *layout, char *text, struct gc_set *cla
     if (gc_settings_parse(&settings, sizes, order, round, '/', err))
         return -1;
     if (!indexes) {
-        unsigned first = gc_layout_extent(layout);
+        unsigned first = gc_layout_extent(layout), count = gc_numbers_devices(&settings.order);
 
-        for (devices.count = 0; devices.count < settings.order.count; devices.count++)
+        for (devices.count = 0; devices.count < count; devices.count++)
             devices.value[devices.count] = (uint16_t)(first + devices.count);
     } else if (gc_numbers_parse(&devices, indexes, '/', err)) {
         return gc_fail_in(err, "invalid devices");
@@ -212,17 +213,15 @@ int gc_layout_parse(struct gc_layout *layout, const char *text, struct gc_error 
 
 static void print_domain(FILE *out, const struct gc_domain *domain, bool brief)
 {
-    unsigned count = domain->tree->count;
-
     fprintf(out, "gpu:%s%ssizes=", domain->type ? domain->type : "", domain->type ? ":" : "");
     gc_numbers_print(out, domain->tree->size, domain->listed, '/');
     fputs(";order=", out);
-    gc_numbers_print(out, domain->order, count, '/');
+    gc_numbers_print(out, domain->order, domain->tree->positions, '/');
     if (domain->tree->round_up)
         fputs(";round=up", out);
     if (!brief) {
         fputs(";devices=", out);
-        gc_numbers_print(out, domain->devices, count, '/');
+        gc_numbers_print(out, domain->devices, domain->tree->gpus, '/');
     }
 }
 
@@ -262,7 +261,7 @@ unsigned gc_layout_extent(const struct gc_layout *layout)
 
     for (unsigned i = 0; i < layout->count; i++) {
         const struct gc_domain *domain = &layout->domains[i];
-        unsigned end = domain->devices[domain->tree->count - 1] + 1U;
+        unsigned end = domain->devices[domain->tree->gpus - 1] + 1U;
 
         if (end > extent)
             extent = end;
@@ -295,7 +294,7 @@ bool gc_layout_follows_gres(const struct gc_layout *layout, const char *gres)
     for (unsigned d = 0; d < layout->count; d++) {
         const struct gc_domain *domain = &layout->domains[d];
         unsigned long first = gpus_before(gres, domain->type);
-        unsigned last = domain->tree->count - 1;
+        unsigned last = domain->tree->gpus - 1;
 
         if (domain->devices[0] != first || domain->devices[last] != first + last)
             return false;
@@ -309,9 +308,9 @@ int gc_layout_place_by_gres(struct gc_layout *layout, const char *gres, struct g
         struct gc_domain *domain = &layout->domains[d];
         unsigned long first = gpus_before(gres, domain->type);
 
-        if (first + domain->tree->count > GC_MAX_DEVICES)
+        if (first + domain->tree->gpus > GC_MAX_DEVICES)
             return gc_fail(err, "the node has more than %d GPUs", GC_MAX_DEVICES);
-        for (unsigned i = 0; i < domain->tree->count; i++)
+        for (unsigned i = 0; i < domain->tree->gpus; i++)
             domain->devices[i] = (uint16_t)(first + i);
         map_positions(domain);
     }
@@ -322,14 +321,15 @@ void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *in
                          struct gc_set *positions)
 {
     *positions = (struct gc_set){0};
-    for (unsigned i = 0; i < domain->tree->count; i++)
-        positions->word[i / 64] |= (uint64_t)gc_set_has(indexes, domain->at[i]) << (i % 64);
+    for (unsigned i = 0; i < domain->tree->positions; i++)
+        if (domain->at[i] != GC_NO_GPU && gc_set_has(indexes, domain->at[i]))
+            gc_set_add(positions, i);
 }
 
 void gc_domain_add_indexes(const struct gc_domain *domain, const struct gc_set *positions,
                            struct gc_set *indexes)
 {
-    for (unsigned i = 0; i < domain->tree->count; i++)
-        if (gc_set_has(positions, i))
+    for (unsigned i = 0; i < domain->tree->positions; i++)
+        if (domain->at[i] != GC_NO_GPU && gc_set_has(positions, i))
             gc_set_add(indexes, domain->at[i]);
 }

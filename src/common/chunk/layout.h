@@ -3,6 +3,8 @@
  * A node's chunked domains, and the one text form in which they travel, are saved and are shown:
  *
  *     gpu[:TYPE]:sizes=2/4;order=0/2/1/3[;round=up][;devices=3/4/5/6][,gpu...]
+ *
+ * An empty position is a "-" in the order, as in gres.conf.
  */
 #ifndef GC_COMMON_LAYOUT_H
 #define GC_COMMON_LAYOUT_H
@@ -23,10 +25,11 @@ enum {
 struct gc_domain {
     char *type; /* NULL for untyped GPUs */
     struct gc_tree *tree;
-    unsigned listed;   /* how many of the tree's sizes gres.conf lists */
-    uint16_t *order;   /* position -> device number in the domain */
-    uint16_t *devices; /* device number in the domain -> index on the node, rising */
-    uint16_t *at;      /* position -> index on the node */
+    unsigned listed; /* how many of the tree's sizes gres.conf lists */
+    uint16_t *order; /* position -> device number in the domain, or GC_NO_GPU */
+    uint16_t
+        *devices; /* device number in the domain -> index on the node, rising; tree->gpus of them */
+    uint16_t *at; /* position -> index on the node, or GC_NO_GPU */
 };
 
 struct gc_layout {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 /* A message quotes this much of a value, so that its advice is never cut off. */
 enum {
@@ -27,11 +28,17 @@ int gc_numbers_parse(struct gc_numbers *numbers, const char *text, char separato
         text = skip_blanks(text);
         if (numbers->count == GC_MAX_DEVICES)
             return gc_fail(err, "it has too many entries (the limit is %d)", GC_MAX_DEVICES);
-        if (!isdigit((unsigned char)*text))
+        if (*text == '-') {
+            numbers->value[numbers->count++] = GC_NO_GPU;
+            text++;
+        } else if (isdigit((unsigned char)*text)) {
+            value = strtoul(text, &end, 10);
+            numbers->value[numbers->count++] = (uint16_t)MIN(value, GC_NO_GPU - 1);
+            text = end;
+        } else {
             break;
-        value = strtoul(text, &end, 10);
-        numbers->value[numbers->count++] = value > UINT16_MAX ? UINT16_MAX : (uint16_t)value;
-        text = skip_blanks(end);
+        }
+        text = skip_blanks(text);
         if (!*text)
             return 0;
         if (*text++ != separator)
@@ -45,8 +52,20 @@ void gc_numbers_print(FILE *out, const uint16_t *values, unsigned count, char se
     for (unsigned i = 0; i < count; i++) {
         if (i)
             fputc(separator, out);
-        fprintf(out, "%u", values[i]);
+        if (values[i] == GC_NO_GPU)
+            fputc('-', out);
+        else
+            fprintf(out, "%u", values[i]);
     }
+}
+
+unsigned gc_numbers_devices(const struct gc_numbers *numbers)
+{
+    unsigned devices = 0;
+
+    for (unsigned i = 0; i < numbers->count; i++)
+        devices += numbers->value[i] != GC_NO_GPU;
+    return devices;
 }
 
 static int check_sizes(const struct gc_numbers *sizes, struct gc_error *err)
@@ -67,14 +86,19 @@ static int check_sizes(const struct gc_numbers *sizes, struct gc_error *err)
 
 static int check_order(const struct gc_numbers *order, struct gc_error *err)
 {
+    unsigned devices = gc_numbers_devices(order);
     struct gc_set seen = {0};
 
+    if (!devices)
+        return gc_fail(err, "every position is empty: it must name at least one device");
     for (unsigned i = 0; i < order->count; i++) {
         unsigned device = order->value[i];
 
-        if (device >= order->count || gc_set_has(&seen, device))
+        if (device == GC_NO_GPU)
+            continue;
+        if (device >= devices || gc_set_has(&seen, device))
             return gc_fail(err, "entry %u is %s: it must name each of 0 to %u once", i + 1,
-                           device >= order->count ? "out of range" : "repeated", order->count - 1);
+                           device >= devices ? "out of range" : "repeated", devices - 1);
         gc_set_add(&seen, device);
     }
     return 0;
@@ -130,9 +154,33 @@ static const char *quote(const struct gc_numbers *numbers, char text[static QUOT
             memcpy(text + length, "...", sizeof("..."));
             break;
         }
-        length += sprintf(text + length, i ? ",%u" : "%u", numbers->value[i]);
+        if (numbers->value[i] == GC_NO_GPU)
+            length += sprintf(text + length, i ? ",-" : "-");
+        else
+            length += sprintf(text + length, i ? ",%u" : "%u", numbers->value[i]);
     }
     return text;
+}
+
+/* With empty positions, it is the order that says how many positions there are. */
+static int fit_with_empty_positions(const struct gc_settings *settings, unsigned devices,
+                                    struct gc_error *err)
+{
+    const struct gc_numbers *sizes = &settings->sizes, *order = &settings->order;
+    unsigned largest = sizes->value[sizes->count - 1], named = gc_numbers_devices(order);
+    char text[QUOTE_LENGTH];
+
+    if (named != devices)
+        return gc_fail(err,
+                       "ChunkOrder value (%s) has %u entries but %u devices, not counting each -; "
+                       "name each of 0 to %u once",
+                       quote(order, text), named, devices, devices - 1);
+    if (order->count % largest)
+        return gc_fail(err,
+                       "ChunkSizes value (%s): chunk size %u does not divide the count of %u "
+                       "positions; add - to ChunkOrder until it has %u",
+                       quote(sizes, text), largest, order->count, roundup(order->count, largest));
+    return 0;
 }
 
 int gc_settings_fit(const struct gc_settings *settings, unsigned devices, struct gc_error *err)
@@ -141,6 +189,8 @@ int gc_settings_fit(const struct gc_settings *settings, unsigned devices, struct
     unsigned largest = sizes->value[sizes->count - 1];
     char text[QUOTE_LENGTH];
 
+    if (gc_numbers_devices(order) < order->count)
+        return fit_with_empty_positions(settings, devices, err);
     if (largest > devices)
         return gc_fail(err,
                        "ChunkSizes value (%s) is larger than the %u devices configured; "
@@ -149,7 +199,8 @@ int gc_settings_fit(const struct gc_settings *settings, unsigned devices, struct
     if (devices % largest)
         return gc_fail(err,
                        "ChunkSizes value (%s): chunk size %u does not divide the count of %u "
-                       "devices; bring back any missing GPU, or list sizes that divide %u",
+                       "devices; bring back any missing GPU, put - in its place in ChunkOrder, "
+                       "or list sizes that divide %u",
                        quote(sizes, text), largest, devices, devices);
     if (order->count && order->count != devices)
         return gc_fail(err,

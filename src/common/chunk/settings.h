@@ -13,6 +13,11 @@ enum {
     GC_MAX_SIZES = 11
 };
 
+/* In an order, and in what is made from one: an empty position, which is written as "-". */
+enum {
+    GC_NO_GPU = UINT16_MAX
+};
+
 struct gc_numbers {
     unsigned count;
     uint16_t value[GC_MAX_DEVICES];
@@ -25,12 +30,15 @@ struct gc_settings {
 };
 
 /*
- * Reads at most GC_MAX_DEVICES numbers with `separator` and any blanks between them. Fails with
- * the cause alone, for the caller to put in context.
+ * Reads at most GC_MAX_DEVICES numbers, or "-" for GC_NO_GPU, with `separator` and any blanks
+ * between them. Fails with the cause alone, for the caller to put in context.
  */
 int gc_numbers_parse(struct gc_numbers *numbers, const char *text, char separator,
                      struct gc_error *err);
 void gc_numbers_print(FILE *out, const uint16_t *values, unsigned count, char separator);
+
+/* How many of the entries are not GC_NO_GPU. */
+unsigned gc_numbers_devices(const struct gc_numbers *numbers);
 
 /* Reads and checks the values of the three keys; NULL stands for a key that is absent. */
 int gc_settings_parse(struct gc_settings *settings, const char *sizes, const char *order,

@@ -2,28 +2,60 @@
 #include "common/chunk/tree.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-struct gc_tree *gc_tree_create(const struct gc_settings *settings, unsigned count)
+static uint16_t most_room(const struct gc_tree *tree, unsigned size)
 {
-    const struct gc_numbers *sizes = &settings->sizes;
-    unsigned levels = sizes->count + (sizes->value[sizes->count - 1] != count);
-    struct gc_tree *tree = calloc(1, sizeof(*tree));
+    unsigned unit = tree->size[0], most = 0, room = 0;
+
+    for (unsigned first = 0; first < tree->positions; first += unit) {
+        if (first % size == 0)
+            room = 0;
+        if (gc_tree_gpus_in(tree, first, unit) == unit)
+            room += unit;
+        most = MAX(most, room);
+    }
+    return (uint16_t)most;
+}
+
+struct gc_tree *gc_tree_create(const struct gc_settings *settings, unsigned devices)
+{
+    const struct gc_numbers *sizes = &settings->sizes, *order = &settings->order;
+    unsigned positions = MAX(order->count, devices);
+    struct gc_tree *tree = calloc(1, sizeof(*tree) + (positions + 1) * sizeof(uint16_t));
 
     if (!tree)
         return NULL;
-    tree->count = count;
-    tree->levels = levels;
+    tree->positions = positions;
+    tree->gpus = devices;
+    tree->levels = sizes->count + (sizes->value[sizes->count - 1] != positions);
     tree->round_up = settings->round_up;
-    for (unsigned level = 0; level < levels; level++)
-        tree->size[level] = level < sizes->count ? sizes->value[level] : (uint16_t)count;
+    for (unsigned i = 0; i < positions; i++)
+        tree->gpus_before[i + 1] =
+            (uint16_t)(tree->gpus_before[i] + (!order->count || order->value[i] != GC_NO_GPU));
+    for (unsigned level = 0; level < tree->levels; level++) {
+        tree->size[level] = level < sizes->count ? sizes->value[level] : (uint16_t)positions;
+        tree->room[level] = most_room(tree, tree->size[level]);
+    }
     return tree;
+}
+
+unsigned gc_tree_sizes(const struct gc_tree *tree, uint16_t sizes[static GC_MAX_SIZES])
+{
+    unsigned count = 0;
+
+    for (unsigned level = 0; level < tree->levels; level++)
+        if (tree->room[level] == tree->size[level] && tree->size[level] < tree->gpus)
+            sizes[count++] = tree->size[level];
+    sizes[count++] = (uint16_t)tree->gpus;
+    return count;
 }
 
 unsigned gc_tree_level(const struct gc_tree *tree, unsigned count)
 {
     unsigned level = 0;
 
-    while (tree->size[level] < count)
+    while (level + 1 < tree->levels && (tree->room[level] < count || count == tree->gpus))
         level++;
     return level;
 }
@@ -35,13 +67,15 @@ unsigned gc_tree_span(const struct gc_tree *tree, unsigned count)
 
 unsigned gc_tree_grant(const struct gc_tree *tree, uint64_t asked)
 {
-    unsigned count = (unsigned)asked, unit = tree->size[0];
+    unsigned count = (unsigned)asked;
 
-    if (asked < 1 || asked > tree->count)
+    if (asked < 1 || asked > tree->gpus)
         return 0;
-    if (tree->round_up)
-        return (count + unit - 1) / unit * unit;
-    return gc_tree_span(tree, count) == count ? count : 0;
+    if (tree->round_up) {
+        count = roundup(count, tree->size[0]);
+        return count <= tree->room[tree->levels - 1] ? count : tree->gpus;
+    }
+    return count == tree->gpus || gc_tree_span(tree, count) == count ? count : 0;
 }
 
 static bool has_unit(const struct gc_tree *tree, const struct gc_set *set, unsigned position)
@@ -63,7 +97,8 @@ bool gc_tree_allows(const struct gc_tree *tree, const struct gc_set *held)
     span = gc_tree_span(tree, count);
     chunk = gc_set_next(held, 0) / span;
     GC_SET_EACH (position, held)
-        if (position >= tree->count || position / span != chunk || !has_unit(tree, held, position))
+        if (position >= tree->positions || !gc_tree_gpus_in(tree, position, 1) ||
+            position / span != chunk || (count < tree->gpus && !has_unit(tree, held, position)))
             return false;
     return true;
 }

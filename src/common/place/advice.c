@@ -174,11 +174,11 @@ static void print_sizes(FILE *out, const struct gc_stock *stock, const struct gc
         const struct gc_layout *layout = stock->supplies[i].node->layout;
 
         for (unsigned d = 0; layout && d < layout->count; d++) {
-            const struct gc_tree *tree = layout->domains[d].tree;
+            uint16_t own[GC_MAX_SIZES];
+            unsigned count = gc_tree_sizes(layout->domains[d].tree, own);
 
-            for (unsigned level = 0; level < tree->levels; level++)
-                if (gc_want_accepts(want, &layout->domains[d]))
-                    gc_set_add(&sizes, tree->size[level] - 1U);
+            while (count-- && gc_want_accepts(want, &layout->domains[d]))
+                gc_set_add(&sizes, own[count] - 1U);
         }
     }
     left = gc_set_count(&sizes);

@@ -12,7 +12,7 @@ enum {
     DELAY_STEPS = 32,
 };
 
-/* When each chunk of a domain is whole: 0 if it is now. */
+/* When all the GPUs of each chunk of a domain are free: 0 if they are now. */
 struct whole_times {
     uint32_t *level[GC_MAX_SIZES];
     uint32_t all[2 * GC_MAX_DEVICES];
@@ -22,16 +22,16 @@ static void find_whole_times(struct whole_times *times, const struct gc_node *no
                              const struct gc_domain *domain)
 {
     const struct gc_tree *tree = domain->tree;
-    const uint16_t *index = domain->at, *last = index + tree->count;
+    const uint16_t *index = domain->at, *last = index + tree->positions;
     uint32_t *next = times->level[0] = times->all;
 
     while (index < last) {
         uint32_t whole_at = 0;
 
-        for (unsigned left = tree->size[0]; left; left--) {
-            const struct gc_gpu *gpu = &node->gpus[*index++];
+        for (unsigned left = tree->size[0]; left; left--, index++) {
+            const struct gc_gpu *gpu = *index == GC_NO_GPU ? NULL : &node->gpus[*index];
 
-            if (!gc_gpu_is_free(gpu))
+            if (gpu && !gc_gpu_is_free(gpu))
                 whole_at = MAX(whole_at, gpu->withheld ? NEVER : MAX(gpu->end, 1));
         }
         *next++ = whole_at;
@@ -58,17 +58,20 @@ uint64_t gc_chunk_delay(const struct gc_chunk_need *need, unsigned size, uint32_
     return whole_at && need->end > from ? (uint64_t)size * ((need->end - from) / step) : 0;
 }
 
-/* Lists the first of the chunk's free GPUs, in whole chunks of the smallest size. */
+/* Lists the chunk's free GPUs, in whole chunks of the smallest size unless the job takes `all`. */
 static unsigned list_free(const struct gc_domain *domain, const struct whole_times *times,
-                          unsigned first, unsigned span, uint16_t *gpus)
+                          unsigned first, unsigned span, bool all, uint16_t *gpus)
 {
     unsigned unit = domain->tree->size[0], listed = 0;
     const uint32_t *whole_at = times->level[0] + first / unit;
 
-    for (unsigned position = first; position < first + span; position += unit)
-        if (!*whole_at++)
-            for (unsigned i = 0; i < unit; i++)
-                gpus[listed++] = domain->at[position + i];
+    for (unsigned position = first; position < first + span; position += unit) {
+        if (*whole_at++ || (!all && gc_tree_gpus_in(domain->tree, position, unit) < unit))
+            continue;
+        for (unsigned i = position; i < position + unit; i++)
+            if (domain->at[i] != GC_NO_GPU)
+                gpus[listed++] = domain->at[i];
+    }
     return listed;
 }
 
@@ -114,25 +117,36 @@ static bool suits_sockets(const struct gc_node *node, const struct gc_chunk_need
     return !need->sockets || has_counts_by_socket(node, need, gpus);
 }
 
-/* Judges the chunks above `level` that hold the position. */
-static void weigh_enclosing(const struct gc_tree *tree, const struct whole_times *times,
-                            const struct gc_chunk_need *need, unsigned level, unsigned position,
-                            struct gc_fit *fit)
+/*
+ * Judges the chunks above `level` that hold the position. Returns what `broken` would be without
+ * the top level: with empty positions, the parts of an idle domain are not all alike.
+ */
+static unsigned weigh_enclosing(const struct gc_tree *tree, const struct whole_times *times,
+                                const struct gc_chunk_need *need, unsigned level, unsigned position,
+                                struct gc_fit *fit)
 {
-    while (++level < tree->levels) {
-        uint32_t whole_at = times->level[level][position / tree->size[level]];
+    unsigned below_top = fit->broken;
 
+    while (++level < tree->levels) {
+        unsigned chunk = position / tree->size[level];
+        unsigned size = gc_tree_whole(tree, level, chunk * tree->size[level]);
+        uint32_t whole_at = times->level[level][chunk];
+
+        below_top = fit->broken;
+        if (!size)
+            continue;
         if (!whole_at)
-            fit->broken = tree->size[level];
-        fit->delay += gc_chunk_delay(need, tree->size[level], whole_at);
+            fit->broken = (uint16_t)size;
+        fit->delay += gc_chunk_delay(need, size, whole_at);
     }
+    return below_top;
 }
 
 bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
                      const struct gc_chunk_need *need, struct gc_choice *choice)
 {
     const struct gc_tree *tree = domain->tree;
-    unsigned level = gc_tree_level(tree, need->gpus), span = tree->size[level];
+    unsigned level = gc_tree_level(tree, need->gpus), span = tree->size[level], least_part = 0;
     const uint32_t *whole_at;
     uint16_t gpus[GC_MAX_DEVICES];
     struct whole_times times;
@@ -140,22 +154,26 @@ bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
     find_whole_times(&times, node, domain);
     choice->count = 0;
     whole_at = times.level[level];
-    for (unsigned first = 0; first < tree->count; first += span, whole_at++) {
-        struct gc_fit fit = {.broken = (uint16_t)span};
-        unsigned room;
+    for (unsigned first = 0; first < tree->positions; first += span, whole_at++) {
+        struct gc_fit fit = {0};
+        unsigned room, part;
         uint64_t sockets;
+        int order;
 
         if (*whole_at && need->gpus == span)
             continue;
-        room = list_free(domain, &times, first, span, gpus);
+        room = list_free(domain, &times, first, span, need->gpus == tree->gpus, gpus);
         if (room < need->gpus || !suits_sockets(node, need, gpus, &sockets))
             continue;
         fit.remote = gc_node_idle_cores(node, sockets) < need->cores;
-        weigh_enclosing(tree, &times, need, level, first, &fit);
-        if (room < span)
-            fit.broken = (uint16_t)(tree->count + room);
-        if (choice->count && gc_fit_compare(&fit, &choice->fit) >= 0)
+        fit.broken = (uint16_t)room;
+        part = weigh_enclosing(tree, &times, need, level, first, &fit);
+        if (*whole_at)
+            fit.broken = (uint16_t)(tree->positions + room);
+        order = choice->count ? gc_fit_compare(&fit, &choice->fit) : -1;
+        if (order > 0 || (!order && part >= least_part))
             continue;
+        least_part = part;
         choice->fit = fit;
         choice->sockets = sockets;
         choice->count = need->gpus;

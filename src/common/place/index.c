@@ -35,9 +35,10 @@ static unsigned find_sizes(const struct gc_node *node, const struct gc_domain *d
     unsigned size = domain->tree->size[level], vacant = 0;
 
     for (unsigned position = first; position < first + size; position++)
-        vacant += gc_gpu_is_free(&node->gpus[domain->at[position]]);
-    if (vacant == size)
-        gc_set_add(sizes, size - 1);
+        if (domain->at[position] != GC_NO_GPU)
+            vacant += gc_gpu_is_free(&node->gpus[domain->at[position]]);
+    if (vacant && vacant == gc_tree_whole(domain->tree, level, first))
+        gc_set_add(sizes, vacant - 1);
     else if (vacant && level)
         for (unsigned part = first; part < first + size; part += domain->tree->size[level - 1])
             find_sizes(node, domain, level - 1, part, sizes);

@@ -23,7 +23,7 @@ void gc_node_count_gpus(struct gc_node *node)
     for (unsigned d = 0; node->layout && d < node->layout->count; d++) {
         const struct gc_domain *domain = &node->layout->domains[d];
 
-        for (unsigned i = 0; i < domain->tree->count; i++)
+        for (unsigned i = 0; i < domain->tree->gpus; i++)
             node->gpus[domain->devices[i]].chunked = true;
     }
 }

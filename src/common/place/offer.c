@@ -80,7 +80,7 @@ static enum gc_offer_result grant(const struct gc_query *query, unsigned w,
     if (!*count || (query->exact && *count != share))
         return GC_NOT_A_SIZE;
     if (!query->request->wants[w].per_node && query->split.nodes > 1 && !query->split.may_be_thin &&
-        2 * share < tree->count)
+        2 * share < tree->gpus)
         return GC_TOO_THIN;
     return GC_OFFERED;
 }

@@ -172,8 +172,11 @@ static unsigned list_holders(const struct gc_target *target, const uint16_t *gpu
 
     list->count = 0;
     for (unsigned i = 0; i < size; i++) {
-        unsigned left = node->gpus[gpus[i]].holders;
+        unsigned left;
 
+        if (gpus[i] == GC_NO_GPU)
+            continue;
+        left = node->gpus[gpus[i]].holders;
         for (unsigned h = 0; left && h < node->holding_count; h++) {
             if (node->holdings[h].index == gpus[i] && node->holdings[h].resource == GC_HOLDS_GPU &&
                 yields(target, h)) {
@@ -197,14 +200,16 @@ void gc_target_price(const struct gc_query *query, struct gc_target *target)
     for (unsigned d = 0; layout && d < layout->count; d++) {
         const struct gc_domain *domain = &layout->domains[d];
         unsigned count = gc_tree_grant(domain->tree, query->shares[0]), span;
+        bool takes_all;
 
         if (!count || !gc_want_accepts(&query->request->wants[0], domain))
             continue;
         span = gc_tree_span(domain->tree, count);
-        one_chunk &= count == span;
-        for (unsigned first = 0; first < domain->tree->count; first += span)
+        takes_all = count == MIN(span, domain->tree->gpus);
+        one_chunk &= takes_all;
+        for (unsigned first = 0; first < domain->tree->positions; first += span)
             if (list_holders(target, domain->at + first, span, &list) >= count &&
-                !try_victims(query, target, &list, count == span))
+                !try_victims(query, target, &list, takes_all))
                 return;
     }
     for (unsigned i = 0; i < target->node->gpu_count; i++)

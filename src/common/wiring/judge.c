@@ -96,13 +96,16 @@ static int judge_domain(const struct gc_domain *domain, const struct gc_merged *
     struct trial trial = {
         .domain = domain,
         .merged = merged,
-        .levels = gc_levels_of(tree->size, tree->levels, tree->count),
+        .levels = gc_levels_of(tree->size, tree->levels, tree->gpus),
     };
     int rc;
 
-    for (unsigned i = 0; i < tree->count; i++)
+    /* Empty positions are put in by someone who has looked at the wiring. */
+    if (tree->gpus < tree->positions)
+        return 0;
+    for (unsigned i = 0; i < tree->gpus; i++)
         members[i] = merged->device[domain->devices[i]].gpu;
-    trial.wiring = wiring = gc_wiring_create(merged->gpus, members, tree->count);
+    trial.wiring = wiring = gc_wiring_create(merged->gpus, members, tree->gpus);
     trial.groups = groups = wiring ? gc_groups_create(wiring) : NULL;
     rc = groups ? run(&trial, warnings) : -1;
     free(groups);

@@ -43,7 +43,7 @@ struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err)
     chunks->extent = gc_layout_extent(&key.layout);
     chunks->users = 1;
     for (unsigned i = 0; i < key.layout.count; i++)
-        chunks->devices += key.layout.domains[i].tree->count;
+        chunks->devices += key.layout.domains[i].tree->gpus;
     chunks->brief = gc_layout_format(&key.layout, true);
     if (!chunks->brief || !tsearch(chunks, &chunks_by_text, compare_text)) {
         gc_fail(err, "out of memory");

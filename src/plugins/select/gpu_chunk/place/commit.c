@@ -79,7 +79,7 @@ static bool has_far_cores(const struct gc_attempt *attempt, const struct gc_show
 static void raise_count(gres_job_state_t *want, const struct gc_shown_node *shown,
                         const struct gc_domain *domain, bitstr_t *bits)
 {
-    for (unsigned i = 0; domain->tree->round_up && i < domain->tree->count; i++) {
+    for (unsigned i = 0; domain->tree->round_up && i < domain->tree->gpus; i++) {
         unsigned index = domain->devices[i];
 
         if (!gc_set_has(&shown->offer.granted, index) || index >= bit_size(bits) ||

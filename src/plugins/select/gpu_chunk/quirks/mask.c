@@ -15,11 +15,11 @@ int gc_gpustate_check_layout(const gres_node_state_t *gpus, const struct gc_chun
         const struct gc_domain *domain = &chunks->layout.domains[i];
         uint64_t configured = gpus ? gc_gpustate_configured(gpus, domain->type) : 0;
 
-        if (configured != domain->tree->count)
+        if (configured != domain->tree->gpus)
             return gc_fail(err,
                            "it has %u GPUs of Type %s, but the node's Gres in slurm.conf has "
                            "%" PRIu64 "; make the two agree",
-                           domain->tree->count, domain->type ? domain->type : "(null)", configured);
+                           domain->tree->gpus, domain->type ? domain->type : "(null)", configured);
     }
     if (!gpus || gpus->gres_cnt_config > GC_MAX_DEVICES || chunks->extent > gpus->gres_cnt_config)
         return gc_fail(err, "it names a GPU that the node's Gres in slurm.conf does not have");
@@ -134,7 +134,7 @@ static void infer_types(const gres_node_state_t *gpus, const struct gc_chunks *c
     for (unsigned d = 0; d < chunks->layout.count; d++) {
         const struct gc_domain *domain = &chunks->layout.domains[d];
 
-        for (unsigned i = 0; i < domain->tree->count; i++)
+        for (unsigned i = 0; i < domain->tree->gpus; i++)
             types[domain->devices[i]] = domain->type;
     }
     for (unsigned t = 0; t < gpus->type_cnt; t++) {

@@ -18,8 +18,12 @@ static void name_reserved_gpus(gres_job_state_t *gpus, const struct gc_node *sta
     if (!gpus->gres_bit_alloc)
         gpus->gres_bit_alloc = xcalloc(gpus->node_cnt, sizeof(bitstr_t *));
     gpus->gres_bit_alloc[index] = bit_alloc(state->gpu_count);
-    for (unsigned position = domain->tree->count; position && count; count--)
-        bit_set(gpus->gres_bit_alloc[index], domain->at[--position]);
+    for (unsigned position = domain->tree->positions; count && position--;) {
+        if (domain->at[position] == GC_NO_GPU)
+            continue;
+        bit_set(gpus->gres_bit_alloc[index], domain->at[position]);
+        count--;
+    }
 }
 
 static int add_reservation(void *item, void *arg)
