@@ -53,9 +53,10 @@ static char *settings_of(const struct check *check, const node_record_t *node)
     for (size_t i = 0; i < lines->count; i++) {
         const struct gc_line *line = lines->lines[i];
 
-        xstrfmtcat(text, "\n%s %s %d %s %s %s %s %s %s %s %s %s", line->name, line->type,
+        xstrfmtcat(text, "\n%s %s %d %s %s %s %s %s %s %s %s %s %s", line->name, line->type,
                    line->multiple_files, line->file, line->count, line->cores, line->links,
-                   line->flags, line->autodetect, line->sizes, line->order, line->round);
+                   line->flags, line->autodetect, line->sizes, line->order, line->round,
+                   line->mode);
     }
     return text;
 }

@@ -19,7 +19,7 @@ static __thread struct {
 
 bool gc_line_has_keys(const struct gc_line *line)
 {
-    return line->sizes || line->order || line->round;
+    return line->sizes || line->order || line->round || line->mode;
 }
 
 bool gc_line_is_gpu(const struct gc_line *line)
@@ -31,7 +31,7 @@ static void line_destroy(struct gc_line *line)
 {
     char **values[] = {&line->nodes, &line->name,  &line->type,  &line->file,       &line->count,
                        &line->cores, &line->links, &line->flags, &line->autodetect, &line->sizes,
-                       &line->order, &line->round, &line->text};
+                       &line->order, &line->round, &line->mode,  &line->text};
 
     for (size_t i = 0; i < ARRAY_SIZE(values); i++)
         xfree(*values[i]);
@@ -66,10 +66,11 @@ static struct gc_line *line_parse(char *text)
         .key = (name), .type = S_P_STRING \
     }
     static const s_p_options_t keys[] = {
-        KEY("AutoDetect"), KEY("Count"),         KEY("CPUs"), KEY("Cores"),      KEY("File"),
-        KEY("Files"),      KEY("Flags"),         KEY("Link"), KEY("Links"),      KEY("Name"),
-        KEY("NodeName"),   KEY("MultipleFiles"), KEY("Type"), KEY("ChunkSizes"), KEY("ChunkOrder"),
-        KEY("ChunkRound"), {.key = NULL},
+        KEY("AutoDetect"), KEY("Count"),      KEY("CPUs"),       KEY("Cores"),
+        KEY("File"),       KEY("Files"),      KEY("Flags"),      KEY("Link"),
+        KEY("Links"),      KEY("Name"),       KEY("NodeName"),   KEY("MultipleFiles"),
+        KEY("Type"),       KEY("ChunkSizes"), KEY("ChunkOrder"), KEY("ChunkRound"),
+        KEY("ChunkMode"),  {.key = NULL},
     };
 #undef KEY
     s_p_hashtbl_t *table = s_p_hashtbl_create(keys);
@@ -92,6 +93,7 @@ static struct gc_line *line_parse(char *text)
         s_p_get_string(&line->sizes, "ChunkSizes", table);
         s_p_get_string(&line->order, "ChunkOrder", table);
         s_p_get_string(&line->round, "ChunkRound", table);
+        s_p_get_string(&line->mode, "ChunkMode", table);
     }
     s_p_hashtbl_destroy(table);
     return line;
@@ -168,8 +170,8 @@ int gc_gresconf_read(struct gc_gresconf *conf, enum gc_line_choice choice, const
         .key = (name), .type = S_P_ARRAY, .handler = on_line \
     }
     static const s_p_options_t first_keys[] = {
-        FIRST("AutoDetect"), FIRST("Name"),       FIRST("NodeName"), FIRST("ChunkSizes"),
-        FIRST("ChunkOrder"), FIRST("ChunkRound"), {.key = NULL},
+        FIRST("AutoDetect"), FIRST("Name"),       FIRST("NodeName"),  FIRST("ChunkSizes"),
+        FIRST("ChunkOrder"), FIRST("ChunkRound"), FIRST("ChunkMode"), {.key = NULL},
     };
 #undef FIRST
     s_p_hashtbl_t *table;
@@ -214,6 +216,7 @@ void gc_gresconf_drop_keys(struct gc_gresconf *conf)
         xfree(conf->lines[i]->sizes);
         xfree(conf->lines[i]->order);
         xfree(conf->lines[i]->round);
+        xfree(conf->lines[i]->mode);
     }
 }
 

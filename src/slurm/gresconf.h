@@ -9,7 +9,7 @@
 /* The values of one line as written; NULL where a key is absent. */
 struct gc_line {
     char *nodes, *name, *type, *file, *count, *cores, *links, *flags, *autodetect;
-    char *sizes, *order, *round;
+    char *sizes, *order, *round, *mode;
     bool multiple_files;
     char *text; /* the start of the line, for messages */
 };

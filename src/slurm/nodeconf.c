@@ -23,10 +23,12 @@ static int read_settings(struct entry *entry, struct gc_error *err)
     if (!gc_line_has_keys(line))
         return 0;
     if (!gc_line_is_gpu(line))
-        return gc_fail(err, "ChunkSizes, ChunkOrder and ChunkRound are for Name=gpu only; "
-                            "move them to the line that lists the GPUs");
+        return gc_fail(err,
+                       "ChunkSizes, ChunkOrder, ChunkRound and ChunkMode are for Name=gpu only; "
+                       "move them to the line that lists the GPUs");
     entry->settings = xmalloc(sizeof(*entry->settings));
-    if (gc_settings_parse(entry->settings, line->sizes, line->order, line->round, ',', err))
+    if (gc_settings_parse(entry->settings, line->sizes, line->order, line->round, ',', err) ||
+        gc_settings_parse_mode(entry->settings, line->mode, err))
         return -1;
     if (!line->file)
         return gc_fail(err, "ChunkSizes requires File or MultipleFiles, even with AutoDetect; "
@@ -44,8 +46,8 @@ static int check_match(const struct gc_nodeconf *conf, const struct entry *entry
         if (gc_settings_equal(other->settings, entry->settings))
             return 0;
         return gc_fail(err,
-                       "ChunkSizes and ChunkOrder must match, and ChunkRound too, on all lines "
-                       "of one Type; repeat the values of \"%s\"",
+                       "ChunkSizes and ChunkOrder must match, and ChunkRound and ChunkMode too, on "
+                       "all lines of one Type; repeat the values of \"%s\"",
                        (other->settings ? other : entry)->line->text);
     }
     return 0;
@@ -213,6 +215,15 @@ bool gc_line_ignores_links(const struct gc_line *line, struct gc_error *warning)
                    "Ignoring Links for Name=gpu Type=%s, ChunkSizes takes precedence; take Links "
                    "out of gres.conf line \"%s\"",
                    line->type ? line->type : "(null)", line->text);
+}
+
+bool gc_line_ignores_round(const struct gc_line *line, struct gc_error *warning)
+{
+    return line->round && !xstrcasecmp(line->mode, "prefer") &&
+           gc_fail(warning,
+                   "Ignoring ChunkRound until ChunkMode=enforce: with ChunkMode=prefer a job gets "
+                   "the count that it asks for (gres.conf line \"%s\")",
+                   line->text);
 }
 
 static void give_line(struct gc_node_lines *node, struct gc_line *line)

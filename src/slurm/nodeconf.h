@@ -16,8 +16,9 @@ struct gc_node_lines {
 struct gc_node_lines *gc_node_lines_deal(const struct gc_gresconf *file);
 void gc_node_lines_destroy(struct gc_node_lines *nodes);
 
-/* If so, sets the warning. */
+/* If so, these set the warning. */
 bool gc_line_ignores_links(const struct gc_line *line, struct gc_error *warning);
+bool gc_line_ignores_round(const struct gc_line *line, struct gc_error *warning);
 
 /*
  * Checks all that the lines alone can show; NULL if they are wrong. The lines must outlive the

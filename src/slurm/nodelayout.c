@@ -8,9 +8,12 @@ static void warn_of_lines(struct gc_devices *devices, const struct gc_load *load
 {
     struct gc_error warning;
 
-    for (size_t i = 0; i < load->file->count; i++)
+    for (size_t i = 0; i < load->file->count; i++) {
         if (gc_line_ignores_links(load->file->lines[i], &warning))
             gc_notes_add(&devices->warnings, "%s", warning.text);
+        if (gc_line_ignores_round(load->file->lines[i], &warning))
+            gc_notes_add(&devices->warnings, "%s", warning.text);
+    }
 }
 
 static enum gc_layout_result build(struct gc_layout *layout, const struct gc_merged *list,

@@ -35,6 +35,8 @@ drains() {
     stops 'invalid ChunkOrder 1,2,3,4' 'Name=gpu File=@[0-3] ChunkSizes=2 ChunkOrder=1,2,3,4'
     stops 'has too many entries' "Name=gpu File=@[0-3] ChunkSizes=2 ChunkOrder=$(seq -s, 0 1024)"
     stops 'invalid ChunkRound down' 'Name=gpu File=@[0-3] ChunkSizes=2 ChunkRound=down'
+    stops 'invalid ChunkMode soft' 'Name=gpu File=@[0-3] ChunkSizes=2 ChunkMode=soft'
+    stops 'ChunkMode requires ChunkSizes' 'Name=gpu File=@[0-3] ChunkMode=prefer'
 }
 
 @test "a message names the node and the line" {
@@ -47,7 +49,7 @@ drains() {
     one_node
     cluster_set GresTypes=gpu,nic
     stops 'ChunkOrder requires ChunkSizes' 'Name=gpu File=@[0-3] ChunkOrder=0,1,2,3'
-    stops 'line "Name=nic Count=2 ChunkSizes=2": ChunkSizes, ChunkOrder and ChunkRound are for Name=gpu' \
+    stops 'line "Name=nic Count=2 ChunkSizes=2": ChunkSizes, ChunkOrder, ChunkRound and ChunkMode are for Name=gpu' \
         'Name=gpu File=@[0-3]' 'Name=nic Count=2 ChunkSizes=2'
     stops 'line "ChunkSizes=2"' 'Name=gpu File=@[0-3]' 'ChunkSizes=2'
     stops 'line 1' 'Name=gpu File=@[0-3] ChunkSizes=1, 2'

@@ -68,7 +68,6 @@ class Cluster:
         self.call("cp", str(self.directory / "slurm.conf"), self.environment["SLURM_CONF"])
         self.call("cluster_add", *(f"NodeName={name} State=CLOUD {keys}" for name, keys in others),
                   *config.partitions(self.setup))
-        self.call("cluster_gres", *config.gres(self.setup, self.plain))
         if self.setup.topology:
             lines = config.topology(self.setup)
             (self.directory / "topology.conf").write_text("\n".join(lines) + "\n")
@@ -78,6 +77,7 @@ class Cluster:
         self.start()
 
     def start(self) -> None:
+        self.call("cluster_gres", *config.gres(self.setup, self.plain or bool(self.setup.busy)))
         self.call("cluster_start_controller", "-c")
         self.pid = int((self.directory / "run" / "slurmctld.pid").read_text())
         # Slurm prefers nodes that are powering up, so no job may be the first to wake one.
@@ -90,6 +90,18 @@ class Cluster:
                               for state in self.ask("sinfo", "-ho", "%T").split()))
         for command in config.reservations(self.setup, self.release):
             self.ask("scontrol", *command.split())
+        if self.setup.busy:
+            self.fill()
+
+    def fill(self) -> None:
+        """Starts jobs with no chunks, so that they hold the same GPUs on both clusters."""
+        for options in config.fillers(self.setup):
+            self.ask("sbatch", *options, "job")
+        self.wait(lambda: not self.ask("squeue", "-ht", "PD"))
+        self.call("cluster_gres", *config.gres(self.setup, self.plain))
+        self.ask("scontrol", "reconfigure")
+        self.wait(lambda: self.plain or "GresChunks=" in self.ask("scontrol", "show", "node", "n1"))
+        self.pid = int((self.directory / "run" / "slurmctld.pid").read_text())
 
     def restart(self) -> None:
         if self.alive():
@@ -147,7 +159,7 @@ class Cluster:
             if job in messages:
                 outcomes[job] = read_job(line, messages[job])
         self.command("scancel", marker, *messages)
-        self.wait(lambda: not self.ask("squeue", "-ho", "%i"))
+        self.wait(lambda: not self.ask("squeue", "-hn", "job"))
         return outcomes
 
     def run(self, requests: list[Request]) -> dict[Request, Outcome]:

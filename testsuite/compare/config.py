@@ -9,10 +9,11 @@ from typing import Iterable
 
 from .generate import Release
 from .request import Request
-from .setups import CLUSTER_KEYS, MOST_NODES, PARTITION_KEYS, RESERVED_NODES, Setup, Shape
+from .setups import CLUSTER_KEYS, MOST_NODES, PARTITION_KEYS, RESERVED_NODES, Setup, Shape, numbers
 
 PARTITIONS = 64
 MARKER_PARTITION = f"p{PARTITIONS}"
+FILLER = "filler"
 EVERY_PARTITION = range(PARTITIONS + 1)
 
 
@@ -59,11 +60,20 @@ def nodes(setup: Setup) -> list[tuple[str, str]]:
 def partitions(setup: Setup) -> list[str]:
     limits = "".join(f" {key}={value}" for key, value in setup.settings if key in PARTITION_KEYS)
     return [f"PartitionName=p{partition} Nodes={hostlist(setup.nodes, partition)}{limits}"
-            + " Default=YES" * (partition == 0) for partition in range(PARTITIONS)]
+            + " Default=YES" * (partition == 0) for partition in range(PARTITIONS)] + [
+        f"PartitionName={FILLER} Nodes=ALL"] * bool(setup.busy)
+
+
+def fillers(setup: Setup) -> list[list[str]]:
+    """Options of the jobs that make the same GPUs of every partition busy."""
+    return [[f"--partition={FILLER}", f"--job-name={FILLER}", f"--gres=gpu:{gpus}", "--mem=500",
+             "--cpus-per-task=1", f"--nodelist={hostlist([node], *range(PARTITIONS))}"]
+            for node, gpus in enumerate(numbers(setup.busy), 1) if gpus]
 
 
 def shape_gres(shape: Shape, plain: bool) -> Iterable[str]:
-    chunks = {"ChunkSizes": shape.sizes, "ChunkOrder": shape.order, "ChunkRound": shape.round}
+    chunks = {"ChunkSizes": shape.sizes, "ChunkOrder": shape.order, "ChunkRound": shape.round,
+              "ChunkMode": shape.mode}
     for domain in shape.domains:
         groups: dict[str, list[int]] = {}
         for gpu in sorted(domain.gpus):

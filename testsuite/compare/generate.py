@@ -5,7 +5,7 @@ from random import Random
 from typing import Sequence
 
 from .request import Request
-from .setups import RESERVED_NODES, Setup, Shape
+from .setups import RESERVED_NODES, Setup, Shape, numbers
 
 Release = tuple[int, ...]
 Options = dict[str, object]
@@ -56,6 +56,26 @@ def draw_settings(rng: Random, nodes: int, memory: bool) -> tuple[tuple[str, str
     return tuple((key, str(value)) for key, value in settings.items())
 
 
+def draw_losses(rng: Random, shape: Shape) -> Shape:
+    """The same nodes with empty positions in the place of their last GPUs."""
+    if "," in shape.types or shape.gpus < 6:
+        return shape
+    left = shape.gpus - rng.choice([1, 1, 2])
+    order = numbers(shape.order) or rng.sample(range(shape.gpus), shape.gpus)
+    return replace(shape, gpus=left,
+                   order=",".join(str(gpu) if gpu < left else "-" for gpu in order))
+
+
+def draw_preferring(rng: Random, setup: Setup) -> Setup:
+    """The first nodes only prefer chunks. If no node enforces them, some GPUs may be busy."""
+    setup = replace(setup, shapes=(replace(setup.shapes[0], mode="prefer"), *setup.shapes[1:]))
+    if setup.topology or setup.reserve or any(shape.enforces for shape in setup.shapes) \
+            or rng.random() < 0.4:
+        return setup
+    return replace(setup, busy=",".join(str(rng.randrange(len(shape.domains[0].gpus)))
+                                        for shape in setup.nodes.values()))
+
+
 def draw_setup(rng: Random, release: Release) -> Setup:
     topology = rng.choice([""] * 5 + ["tree", "block" if release >= (23, 11) else "tree"])
     nodes = rng.choice([4, 4, 8] if topology == "block" else [2, 3, 4, 4, 4, 6, 8])
@@ -73,7 +93,10 @@ def draw_setup(rng: Random, release: Release) -> Setup:
     if reserve == "gpus":
         least = min(len(setup.nodes[node].domains[0].gpus) for node in RESERVED_NODES)
         reserve = str(rng.choice([2, least // 2, least // 2])) if release >= (23, 11) else "cores"
-    return replace(setup, reserve=reserve)
+    setup = replace(setup, reserve=reserve)
+    if rng.random() < 0.25:
+        setup = replace(setup, shapes=(draw_losses(rng, shapes[0]), *shapes[1:]))
+    return draw_preferring(rng, setup) if rng.random() < 0.3 else setup
 
 
 def draw_gpus(rng: Random, setup: Setup) -> Options:

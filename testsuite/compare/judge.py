@@ -38,6 +38,9 @@ def judge_allocation(verdict: Verdict) -> None:
         shape = setup.nodes[held.node]
         parts = [(domain, part) for domain in shape.domains
                  if (part := held.gpus.intersection(domain.gpus))]
+        if shape.prefers and (parts[1:] or setup.busy or setup.reserve or request.has(
+                "gres-flags", "gpus-per-socket", "sockets-per-node")):
+            continue
         if (shape.sizes and parts[1:]) or not all(domain.aligned(part) for domain, part in parts):
             verdict.add("misaligned", f"its GPUs on n{held.node} are not one chunk")
     given = [sum(len(held.gpus) for held in one.held) for one in (ours, verdict.plain)]
@@ -53,14 +56,22 @@ def judge_spread(verdict: Verdict) -> Inquiry[None]:
     if (len(ours.held) > 1 and request.gpu_total and not request.gpus_per_node
             and 1 in (request.node_range or [1]) and not request.whole_nodes
             and not request.has("spread-job") and not is_kept_out(verdict)
-            and all(setup.nodes[held.node].sizes for held in ours.held)):
+            and all(setup.nodes[held.node].enforces for held in ours.held)):
         if proof := (yield from oracle.prove_one_node(setup, request)):
             verdict.add("needlessly spread", str(proof))
 
 
 def is_kept_out(verdict: Verdict) -> bool:
     """To a job outside a reservation the cluster is not idle, so it may have to wait."""
-    return bool(verdict.setup.reserve) and not verdict.request.has("reservation")
+    setup = verdict.setup
+    return bool(setup.busy or (setup.reserve and not verdict.request.has("reservation")))
+
+
+def is_held_back_by_preference(verdict: Verdict) -> bool:
+    """Whether plain Slurm starts the job with no node that enforces chunks, and we do not."""
+    shapes = [verdict.setup.nodes[held.node] for held in verdict.plain.held]
+    return not verdict.ours.runs and any(shape.prefers for shape in shapes) \
+        and not any(shape.enforces for shape in shapes)
 
 
 def following(request: Request, count: int) -> list[Request]:
@@ -94,6 +105,8 @@ def judge(setup: Setup, request: Request) -> Inquiry[Verdict]:
     verdict = Verdict(setup, request, plain, ours)
     if ours.state is State.CRASHED:
         verdict.add("crash", excuse=quirks.excuse_crash(plain))
+    elif is_held_back_by_preference(verdict):
+        verdict.add("refused or kept waiting where chunks are only preferred")
     elif ours.state is State.STUCK and not is_kept_out(verdict):
         verdict.add("accepted and stuck", excuse=quirks.excuse_stuck(plain))
     elif ours.state is State.REFUSED and plain.runs:

@@ -9,6 +9,7 @@ from typing import Any
 PARTITION_KEYS = ("MinNodes", "MaxNodes", "MaxCPUsPerNode")
 CLUSTER_KEYS = ("DefCpuPerGPU", "DefMemPerGPU", "DefMemPerCPU", "MaxMemPerCPU",
                 "EnforcePartLimits")
+OWN_KEYS = ("select", "topology", "reserve", "busy")
 MOST_NODES = 9
 RESERVED_NODES = (1, 2)
 
@@ -26,22 +27,46 @@ def numbers(text: str) -> list[int]:
 class Domain:
     """A node's GPUs of one Type, by index and in the order of their positions."""
     type: str
-    gpus: tuple[int, ...]
-    sizes: tuple[int, ...]  # none, if it is not chunked
+    positions: tuple[int | None, ...]  # None is an empty one
+    levels: tuple[int, ...]  # the listed sizes and the count of positions; none without chunks
     rounds: bool
+    prefers: bool
+
+    @cached_property
+    def gpus(self) -> tuple[int, ...]:
+        return tuple(gpu for gpu in self.positions if gpu is not None)
+
+    @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        """The counts that whole chunks have."""
+        whole = {size for size in self.levels if any(len(one) == size for one in self.parts(size))}
+        return tuple(sorted({*whole, len(self.gpus)})) if self.levels else ()
+
+    def parts(self, size: int) -> list[frozenset[int]]:
+        """What a job may have of each chunk of a size."""
+        unit = 1 if self.prefers else self.levels[0]
+        units = [self.positions[at:at + unit] for at in range(0, len(self.positions), unit)]
+        return [frozenset(gpu for one in units[at:at + size // unit] if None not in one
+                          for gpu in one if gpu is not None)
+                for at in range(0, len(units), size // unit)]
 
     def granted(self, count: int) -> int | None:
         """What a job that asks for this many gets, or None if the count is not legal."""
         if not 0 < count <= len(self.gpus):
             return None
-        if not self.sizes or count in self.sizes:
+        if not self.sizes or self.prefers or (count in self.sizes and not self.rounds):
             return count
-        return count + -count % self.sizes[0] if self.rounds else None
+        raised = count + -count % self.levels[0]
+        if raised > len(self.parts(self.levels[-1])[0]):
+            raised = len(self.gpus)
+        return raised if self.rounds else None
 
     def chunks(self, count: int) -> list[frozenset[int]]:
         """The chunks of the smallest size that holds a count."""
-        size = min(size for size in self.sizes if size >= count)
-        return [frozenset(self.gpus[at:at + size]) for at in range(0, len(self.gpus), size)]
+        for size in self.levels:
+            if found := [part for part in self.parts(size) if len(part) >= count]:
+                return found
+        return [frozenset(self.gpus)]
 
     def aligned(self, held: frozenset[int]) -> bool:
         if not self.sizes:
@@ -64,6 +89,15 @@ class Shape:
     sizes: str = "1,2,4,8"
     order: str = ""
     round: str = ""
+    mode: str = ""
+
+    @property
+    def prefers(self) -> bool:
+        return self.mode == "prefer"
+
+    @property
+    def enforces(self) -> bool:
+        return bool(self.sizes) and not self.prefers
 
     @property
     def cpus(self) -> int:
@@ -73,9 +107,10 @@ class Shape:
     def domains(self) -> list[Domain]:
         types = self.types.split(",")
         count = self.gpus // len(types)
-        order = numbers(self.order) or list(range(count))
-        sizes = tuple(sorted({*numbers(self.sizes), count})) if self.sizes else ()
-        return [Domain(name, tuple(at * count + gpu for gpu in order), sizes, self.round == "up")
+        order = self.order.split(",") if self.order else list(map(str, range(count)))
+        levels = tuple(sorted({*numbers(self.sizes), len(order)})) if self.sizes else ()
+        return [Domain(name, tuple(None if gpu == "-" else at * count + int(gpu) for gpu in order),
+                       levels, self.round == "up" and not self.prefers, self.prefers)
                 for at, name in enumerate(types)]
 
     def gpu_socket(self, gpu: int) -> int:
@@ -93,6 +128,7 @@ class Setup:
     select: str = "CR_Core_Memory"
     topology: str = ""  # tree or block, with half of the nodes in each leaf or block
     reserve: str = ""  # on RESERVED_NODES: nodes, cores (half of them), or a number of GPUs
+    busy: str = ""  # for each node, how many GPUs a job has held since before it had chunks
 
     @cached_property
     def nodes(self) -> dict[int, Shape]:
@@ -111,7 +147,7 @@ class Setup:
 
     def __str__(self) -> str:
         """The words that parse() takes, leaving out defaults."""
-        words = [f"{key}={getattr(self, key)}" for key in ("select", "topology", "reserve")
+        words = [f"{key}={getattr(self, key)}" for key in OWN_KEYS
                  if getattr(self, key) != getattr(Setup, key)]
         for prefix, shape in zip(("", "b."), self.shapes):
             words += [f"{prefix}{field.name}={getattr(shape, field.name)}"
@@ -128,7 +164,7 @@ class Setup:
         for word in text.split():
             key, _, value = word.partition("=")
             prefix, _, name = key.rpartition(".")
-            if key in ("select", "topology", "reserve"):
+            if key in OWN_KEYS:
                 own[key] = value
             elif key in PARTITION_KEYS + CLUSTER_KEYS:
                 settings.append((key, value))
@@ -145,4 +181,6 @@ class Setup:
             raise ValueError("topology is tree or block")
         if setup.reserve not in ("", "nodes", "cores") and not setup.reserved_gpus:
             raise ValueError("reserve is nodes, cores or a number of GPUs")
+        if setup.busy and (setup.topology or len(numbers(setup.busy)) != len(setup.nodes)):
+            raise ValueError("busy is a count for each node, and needs no topology")
         return setup

@@ -41,8 +41,9 @@ static inline void fuzz_check_gpus(const struct gc_gpus *gpus)
         return;
     wiring = gc_wiring_create(gpus, members, gpus->count);
     if (wiring && !gc_suggest(&suggestion, wiring, &err))
-        assert(!gc_settings_fit(&(struct gc_settings){suggestion.sizes, suggestion.order, false},
-                                gpus->count, &err));
+        assert(!gc_settings_fit(
+            &(struct gc_settings){.sizes = suggestion.sizes, .order = suggestion.order},
+            gpus->count, &err));
     free(wiring);
 }
 

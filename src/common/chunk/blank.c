@@ -127,7 +127,7 @@ static void edit_pair(struct cursor *cursor, bool (*turns_off)(const char *autod
     value_start = *cursor;
     read_value(cursor, &value);
     if (!strcasecmp(key.text, "ChunkSizes") || !strcasecmp(key.text, "ChunkOrder") ||
-        !strcasecmp(key.text, "ChunkRound"))
+        !strcasecmp(key.text, "ChunkRound") || !strcasecmp(key.text, "ChunkMode"))
         overwrite(pair_start, cursor->at, "");
     else if (!strcasecmp(key.text, "AutoDetect") && turns_off(value.text))
         overwrite(value_start, cursor->at, "off");

@@ -95,8 +95,8 @@ static enum gc_layout_result build_domain(struct gc_layout *layout,
             continue;
         if (!gc_settings_equal(other, settings)) {
             gc_fail(err,
-                    "ChunkSizes and ChunkOrder must match, and ChunkRound too, but GPUs %u and "
-                    "%u differ; repeat the same values on every line of one Type",
+                    "ChunkSizes and ChunkOrder must match, and ChunkRound and ChunkMode too, but "
+                    "GPUs %u and %u differ; repeat the same values on every line of one Type",
                     first, i);
             return GC_LAYOUT_CONFLICT;
         }
@@ -165,6 +165,7 @@ static int parse_domain(struct gc_layout *layout, char *text, struct gc_set *cla
     const char *sizes = take_field(&text, "sizes=");
     const char *order = take_field(&text, "order=");
     const char *round = take_field(&text, "round=");
+    const char *mode = take_field(&text, "mode=");
     const char *indexes = take_field(&text, "devices=");
     struct gc_settings settings;
     struct gc_numbers devices;
@@ -176,7 +177,8 @@ static int parse_domain(struct gc_layout *layout, char *text, struct gc_set *cla
             return gc_fail(err, "entry %u repeats a Type", layout->count + 1);
     if (layout->count && !(type && layout->domains[0].type))
         return gc_fail(err, "it has GPUs with and without a Type");
-    if (gc_settings_parse(&settings, sizes, order, round, '/', err))
+    if (gc_settings_parse(&settings, sizes, order, round, '/', err) ||
+        gc_settings_parse_mode(&settings, mode, err))
         return -1;
     if (!indexes) {
         unsigned first = gc_layout_extent(layout), count = gc_numbers_devices(&settings.order);
@@ -219,6 +221,8 @@ static void print_domain(FILE *out, const struct gc_domain *domain, bool brief)
     gc_numbers_print(out, domain->order, domain->tree->positions, '/');
     if (domain->tree->round_up)
         fputs(";round=up", out);
+    if (domain->tree->prefers)
+        fputs(";mode=prefer", out);
     if (!brief) {
         fputs(";devices=", out);
         gc_numbers_print(out, domain->devices, domain->tree->gpus, '/');

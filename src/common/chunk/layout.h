@@ -2,7 +2,7 @@
 /*
  * A node's chunked domains, and the one text form in which they travel, are saved and are shown:
  *
- *     gpu[:TYPE]:sizes=2/4;order=0/2/1/3[;round=up][;devices=3/4/5/6][,gpu...]
+ *     gpu[:TYPE]:sizes=2/4;order=0/2/1/3[;round=up|;mode=prefer][;devices=3/4/5/6][,gpu...]
  *
  * An empty position is a "-" in the order, as in gres.conf.
  */

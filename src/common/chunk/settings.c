@@ -115,6 +115,7 @@ int gc_settings_parse(struct gc_settings *settings, const char *sizes, const cha
 {
     settings->sizes.count = settings->order.count = 0;
     settings->round_up = round && !strcasecmp(round, "up");
+    settings->prefers = false;
 
     if (!sizes && (order || round))
         return gc_fail(err, "%s requires ChunkSizes: add it, as in ChunkSizes=1,2,4",
@@ -132,6 +133,19 @@ int gc_settings_parse(struct gc_settings *settings, const char *sizes, const cha
     return 0;
 }
 
+int gc_settings_parse_mode(struct gc_settings *settings, const char *mode, struct gc_error *err)
+{
+    if (!mode)
+        return 0;
+    if (!settings->sizes.count)
+        return gc_fail(err, "ChunkMode requires ChunkSizes: add it, as in ChunkSizes=1,2,4");
+    settings->prefers = !strcasecmp(mode, "prefer");
+    if (settings->prefers || !strcasecmp(mode, "enforce"))
+        return 0;
+    gc_fail(err, "write ChunkMode=prefer or ChunkMode=enforce");
+    return invalid(err, "ChunkMode", mode);
+}
+
 static bool numbers_equal(const struct gc_numbers *a, const struct gc_numbers *b)
 {
     return a->count == b->count && !memcmp(a->value, b->value, a->count * sizeof(a->value[0]));
@@ -142,7 +156,7 @@ bool gc_settings_equal(const struct gc_settings *a, const struct gc_settings *b)
     if (a == b || !a || !b)
         return a == b;
     return numbers_equal(&a->sizes, &b->sizes) && numbers_equal(&a->order, &b->order) &&
-           a->round_up == b->round_up;
+           a->round_up == b->round_up && a->prefers == b->prefers;
 }
 
 static const char *quote(const struct gc_numbers *numbers, char text[static QUOTE_LENGTH])

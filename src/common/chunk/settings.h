@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The values of ChunkSizes, ChunkOrder and ChunkRound, before they meet a node's devices. */
+/* The values of the Chunk keys of gres.conf, before they meet a node's devices. */
 #ifndef GC_COMMON_SETTINGS_H
 #define GC_COMMON_SETTINGS_H
 
@@ -27,6 +27,7 @@ struct gc_settings {
     struct gc_numbers sizes; /* none: not chunked */
     struct gc_numbers order; /* none: 0,1,... */
     bool round_up;
+    bool prefers; /* ChunkMode=prefer */
 };
 
 /*
@@ -40,9 +41,12 @@ void gc_numbers_print(FILE *out, const uint16_t *values, unsigned count, char se
 /* How many of the entries are not GC_NO_GPU. */
 unsigned gc_numbers_devices(const struct gc_numbers *numbers);
 
-/* Reads and checks the values of the three keys; NULL stands for a key that is absent. */
+/* Reads and checks the values of ChunkSizes, ChunkOrder and ChunkRound, each NULL if absent. */
 int gc_settings_parse(struct gc_settings *settings, const char *sizes, const char *order,
                       const char *round, char separator, struct gc_error *err);
+
+/* Adds the value of ChunkMode, which may be NULL, to settings that have been parsed. */
+int gc_settings_parse_mode(struct gc_settings *settings, const char *mode, struct gc_error *err);
 
 /* NULL, for no settings, equals only NULL. */
 bool gc_settings_equal(const struct gc_settings *a, const struct gc_settings *b);

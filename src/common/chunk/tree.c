@@ -6,7 +6,7 @@
 
 static uint16_t most_room(const struct gc_tree *tree, unsigned size)
 {
-    unsigned unit = tree->size[0], most = 0, room = 0;
+    unsigned unit = tree->prefers ? 1 : tree->size[0], most = 0, room = 0;
 
     for (unsigned first = 0; first < tree->positions; first += unit) {
         if (first % size == 0)
@@ -29,7 +29,9 @@ struct gc_tree *gc_tree_create(const struct gc_settings *settings, unsigned devi
     tree->positions = positions;
     tree->gpus = devices;
     tree->levels = sizes->count + (sizes->value[sizes->count - 1] != positions);
-    tree->round_up = settings->round_up;
+    /* A raised count could keep a job waiting for the sake of a chunk. */
+    tree->round_up = settings->round_up && !settings->prefers;
+    tree->prefers = settings->prefers;
     for (unsigned i = 0; i < positions; i++)
         tree->gpus_before[i + 1] =
             (uint16_t)(tree->gpus_before[i] + (!order->count || order->value[i] != GC_NO_GPU));
@@ -71,6 +73,8 @@ unsigned gc_tree_grant(const struct gc_tree *tree, uint64_t asked)
 
     if (asked < 1 || asked > tree->gpus)
         return 0;
+    if (tree->prefers)
+        return count;
     if (tree->round_up) {
         count = roundup(count, tree->size[0]);
         return count <= tree->room[tree->levels - 1] ? count : tree->gpus;
@@ -91,6 +95,7 @@ static bool has_unit(const struct gc_tree *tree, const struct gc_set *set, unsig
 bool gc_tree_allows(const struct gc_tree *tree, const struct gc_set *held)
 {
     unsigned count = gc_set_count(held), span, chunk;
+    bool in_units = !tree->prefers && count < tree->gpus;
 
     if (!count || gc_tree_grant(tree, count) != count)
         return false;
@@ -98,7 +103,7 @@ bool gc_tree_allows(const struct gc_tree *tree, const struct gc_set *held)
     chunk = gc_set_next(held, 0) / span;
     GC_SET_EACH (position, held)
         if (position >= tree->positions || !gc_tree_gpus_in(tree, position, 1) ||
-            position / span != chunk || (count < tree->gpus && !has_unit(tree, held, position)))
+            position / span != chunk || (in_units && !has_unit(tree, held, position)))
             return false;
     return true;
 }

@@ -14,8 +14,9 @@ struct gc_tree {
     unsigned gpus;      /* N less the empty positions */
     unsigned levels;    /* the listed sizes, and N if it is not one of them */
     bool round_up;
+    bool prefers;                /* it grants any count as it is, in a chunk or not */
     uint16_t size[GC_MAX_SIZES]; /* in positions; gc_tree_sizes() has what jobs can get */
-    uint16_t room[GC_MAX_SIZES]; /* the most GPUs in one chunk, in whole ones of the first size */
+    uint16_t room[GC_MAX_SIZES]; /* the most GPUs that a job can have of one chunk */
     uint16_t gpus_before[];      /* for each position, and for N */
 };
 
@@ -49,7 +50,7 @@ unsigned gc_tree_grant(const struct gc_tree *tree, uint64_t asked);
 unsigned gc_tree_level(const struct gc_tree *tree, unsigned count);
 unsigned gc_tree_span(const struct gc_tree *tree, unsigned count);
 
-/* Whether a job may hold exactly these positions. */
+/* Whether exactly these positions are aligned, as a job's must be unless the domain prefers. */
 bool gc_tree_allows(const struct gc_tree *tree, const struct gc_set *held);
 
 #endif

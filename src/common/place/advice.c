@@ -9,13 +9,17 @@ enum {
     REACH = 4
 };
 
-/* The GPUs of the want's Type that lie outside chunks, on one node of the supply. */
-static unsigned unchunked_gpus(const struct gc_supply *supply)
+/* The GPUs of the want's Type that no chunk is enforced on, on one node of the supply. */
+static unsigned unchunked_gpus(const struct gc_supply *supply, const struct gc_want *want)
 {
+    const struct gc_layout *layout = supply->node->layout;
     unsigned count = 0;
 
     for (unsigned i = 0; i < supply->node->gpu_count; i++)
         count += !supply->node->gpus[i].chunked && !supply->node->gpus[i].withheld;
+    for (unsigned d = 0; layout && d < layout->count; d++)
+        if (layout->domains[d].tree->prefers && gc_want_accepts(want, &layout->domains[d]))
+            count += layout->domains[d].tree->gpus;
     return count;
 }
 
@@ -36,7 +40,7 @@ static bool first_split(const struct gc_stock *stock, const struct gc_request *r
         stock->supplies[i].settled = 0;
     if (gc_request_has_total(request))
         return gc_splits_next(&splits, split);
-    *split = (struct gc_split){0};
+    *split = (struct gc_split){.is_plain = true};
     query = gc_query_make(request, *split, 0);
     query.cpu_rule = cpu_rule;
     return gc_supplies_serving(stock->supplies, stock->count, &query) >= request->min_nodes;
@@ -69,9 +73,9 @@ bool gc_chunks_refuse(const struct gc_stock *stock, const struct gc_request *req
     for (unsigned i = 0; i < stock->count; i++) {
         const struct gc_supply *supply = &stock->supplies[i];
 
-        meets_chunks |= gc_request_meets_chunks(request, supply->node->layout);
-        unchunked += (uint64_t)unchunked_gpus(supply) * supply->count;
-        names_chunked |= supply->required && !unchunked_gpus(supply);
+        meets_chunks |= gc_request_meets_mode(request, supply->node->layout, false);
+        unchunked += (uint64_t)unchunked_gpus(supply, request->wants) * supply->count;
+        names_chunked |= supply->required && !unchunked_gpus(supply, request->wants);
         nodes += supply->count;
     }
     if (!meets_chunks || nodes < request->min_nodes ||

@@ -75,6 +75,18 @@ static unsigned list_free(const struct gc_domain *domain, const struct whole_tim
     return listed;
 }
 
+/* Lists each free GPU of the chunk. */
+static unsigned list_each_free(const struct gc_node *node, const struct gc_domain *domain,
+                               unsigned first, unsigned span, uint16_t *gpus)
+{
+    unsigned listed = 0;
+
+    for (const uint16_t *at = domain->at + first; at < domain->at + first + span; at++)
+        if (*at != GC_NO_GPU && gc_gpu_is_free(&node->gpus[*at]))
+            gpus[listed++] = *at;
+    return listed;
+}
+
 /* GPUs with no Cores are on every socket, and so suit any count. */
 static bool has_counts_by_socket(const struct gc_node *node, const struct gc_chunk_need *need,
                                  const uint16_t *gpus)
@@ -142,33 +154,36 @@ static unsigned weigh_enclosing(const struct gc_tree *tree, const struct whole_t
     return below_top;
 }
 
-bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
-                     const struct gc_chunk_need *need, struct gc_choice *choice)
+/* Takes the GPUs from one chunk that is `spread` levels above the smallest that holds them. */
+static bool choose_in_level(const struct gc_node *node, const struct gc_domain *domain,
+                            const struct gc_chunk_need *need, const struct whole_times *times,
+                            unsigned spread, struct gc_choice *choice)
 {
     const struct gc_tree *tree = domain->tree;
-    unsigned level = gc_tree_level(tree, need->gpus), span = tree->size[level], least_part = 0;
-    const uint32_t *whole_at;
+    unsigned level = gc_tree_level(tree, need->gpus) + spread, span = tree->size[level],
+             least_part = 0;
+    const uint32_t *whole_at = times->level[level];
     uint16_t gpus[GC_MAX_DEVICES];
-    struct whole_times times;
 
-    find_whole_times(&times, node, domain);
     choice->count = 0;
-    whole_at = times.level[level];
     for (unsigned first = 0; first < tree->positions; first += span, whole_at++) {
-        struct gc_fit fit = {0};
+        struct gc_fit fit = {.spread = (uint8_t)spread};
         unsigned room, part;
         uint64_t sockets;
         int order;
 
         if (*whole_at && need->gpus == span)
             continue;
-        room = list_free(domain, &times, first, span, need->gpus == tree->gpus, gpus);
+        if (tree->prefers)
+            room = list_each_free(node, domain, first, span, gpus);
+        else
+            room = list_free(domain, times, first, span, need->gpus == tree->gpus, gpus);
         if (room < need->gpus || !suits_sockets(node, need, gpus, &sockets))
             continue;
         fit.remote = gc_node_idle_cores(node, sockets) < need->cores;
         fit.broken = (uint16_t)room;
-        part = weigh_enclosing(tree, &times, need, level, first, &fit);
-        if (*whole_at)
+        part = weigh_enclosing(tree, times, need, level, first, &fit);
+        if (tree->prefers ? spread : *whole_at)
             fit.broken = (uint16_t)(tree->positions + room);
         order = choice->count ? gc_fit_compare(&fit, &choice->fit) : -1;
         if (order > 0 || (!order && part >= least_part))
@@ -180,4 +195,37 @@ bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
         memcpy(choice->gpus, gpus, need->gpus * sizeof(*gpus));
     }
     return choice->count;
+}
+
+bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
+                     const struct gc_chunk_need *need, struct gc_choice *choice)
+{
+    const struct gc_tree *tree = domain->tree;
+    unsigned levels = tree->prefers ? tree->levels - gc_tree_level(tree, need->gpus) : 1;
+    struct whole_times times;
+
+    find_whole_times(&times, node, domain);
+    for (unsigned spread = 0; spread < levels; spread++)
+        if (choose_in_level(node, domain, need, &times, spread, choice))
+            return true;
+    return false;
+}
+
+void gc_choose_closer(const struct gc_node *node, struct gc_set *gpus)
+{
+    struct gc_chunk_need need = {.gpus = gc_set_count(gpus)};
+    struct gc_set positions;
+    struct gc_choice choice;
+
+    for (unsigned d = 0; need.gpus && d < node->layout->count; d++) {
+        const struct gc_domain *domain = &node->layout->domains[d];
+
+        gc_domain_positions(domain, gpus, &positions);
+        if (gc_set_count(&positions) != need.gpus || gc_tree_allows(domain->tree, &positions) ||
+            !gc_choose_chunk(node, domain, &need, &choice))
+            continue;
+        *gpus = (struct gc_set){0};
+        for (unsigned i = 0; i < choice.count; i++)
+            gc_set_add(gpus, choice.gpus[i]);
+    }
 }

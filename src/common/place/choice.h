@@ -7,6 +7,7 @@
 
 /* What taking some GPUs does to the job and to the node. Less is better in every field. */
 struct gc_fit {
+    uint8_t spread;  /* by how many levels the chunk around them is larger than it need be */
     bool remote;     /* their sockets lack the idle cores that the job needs */
     uint16_t broken; /* the size of the largest free chunk that they come out of */
     uint64_t delay;  /* by how much the job puts off the busy chunks around them, by size */
@@ -14,6 +15,8 @@ struct gc_fit {
 
 static inline int gc_fit_compare(const struct gc_fit *a, const struct gc_fit *b)
 {
+    if (a->spread != b->spread)
+        return a->spread - b->spread;
     if (a->remote != b->remote)
         return a->remote - b->remote;
     if (a->broken != b->broken)
@@ -42,10 +45,17 @@ struct gc_choice {
 
 /*
  * Takes the free chunk that fits best, and of equals the first. A rounded count that finds no
- * wholly free chunk takes what is left of the fullest one that still holds it.
+ * wholly free chunk takes what is left of the fullest one that still holds it. Where chunks are
+ * only preferred, any free GPUs will do, from the smallest chunk that has enough.
  */
 bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
                      const struct gc_chunk_need *need, struct gc_choice *choice);
+
+/*
+ * `gpus` are free ones, by index. If they are all of one domain and not aligned, it replaces them
+ * with as many that are, or that lie in the smallest common chunk.
+ */
+void gc_choose_closer(const struct gc_node *node, struct gc_set *gpus);
 
 /* The delay to `size` GPUs that would all be free at `whole_at`; none if that is 0, for now. */
 uint64_t gc_chunk_delay(const struct gc_chunk_need *need, unsigned size, uint32_t whole_at);

@@ -60,7 +60,7 @@ int gc_index_update(struct gc_index *index, unsigned number, const struct gc_nod
         const struct gc_domain *domain = &node->layout->domains[d];
         unsigned vacant = find_sizes(node, domain, domain->tree->levels - 1, 0, &sizes);
 
-        if (vacant && domain->tree->round_up)
+        if (vacant && (domain->tree->round_up || domain->tree->prefers))
             gc_set_add(&sizes, vacant - 1);
         unchunked -= vacant;
     }

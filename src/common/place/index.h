@@ -23,7 +23,7 @@ struct gc_index {
 
 /*
  * Files a node by its present state, or with NULL takes it out. Unchunked GPUs, and all those of a
- * domain that rounds, count as one chunk too. Returns -1 without memory.
+ * domain that rounds or prefers, count as one chunk too. Returns -1 without memory.
  */
 int gc_index_update(struct gc_index *index, unsigned number, const struct gc_node *node);
 

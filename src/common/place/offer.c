@@ -30,14 +30,24 @@ bool gc_want_accepts(const struct gc_want *want, const struct gc_domain *domain)
     return !want->type || (domain->type && !strcasecmp(want->type, domain->type));
 }
 
+bool gc_request_meets_mode(const struct gc_request *request, const struct gc_layout *layout,
+                           bool prefers)
+{
+    for (unsigned d = 0; layout && d < layout->count; d++) {
+        const struct gc_domain *domain = &layout->domains[d];
+
+        /* The wants that did not fit may be for any of them. */
+        for (unsigned w = 0; domain->tree->prefers == prefers && w < request->want_count; w++)
+            if (request->want_count == GC_MAX_WANTS || gc_want_accepts(&request->wants[w], domain))
+                return true;
+    }
+    return false;
+}
+
 bool gc_request_meets_chunks(const struct gc_request *request, const struct gc_layout *layout)
 {
-    for (unsigned w = 0; layout && w < request->want_count; w++)
-        for (unsigned d = 0; d < layout->count; d++)
-            if (gc_want_accepts(&request->wants[w], &layout->domains[d]))
-                return true;
-    /* The wants that did not fit may be for any of them. */
-    return layout && request->want_count == GC_MAX_WANTS;
+    return gc_request_meets_mode(request, layout, false) ||
+           gc_request_meets_mode(request, layout, true);
 }
 
 unsigned gc_query_cores(const struct gc_query *query, unsigned threads)
@@ -85,6 +95,11 @@ static enum gc_offer_result grant(const struct gc_query *query, unsigned w,
     return GC_OFFERED;
 }
 
+static bool counts_as_unchunked(const struct gc_query *query, const struct gc_domain *domain)
+{
+    return query->split.is_plain && domain->tree->prefers;
+}
+
 /* Chooses among the domains that the want accepts. */
 static enum gc_offer_result choose_domain(struct view *view, unsigned w, struct gc_choice *best,
                                           int *best_domain)
@@ -101,7 +116,7 @@ static enum gc_offer_result choose_domain(struct view *view, unsigned w, struct 
         struct gc_choice *choice = furthest == GC_OFFERED ? &other : best;
         enum gc_offer_result verdict;
 
-        if (!gc_want_accepts(want, domain))
+        if (!gc_want_accepts(want, domain) || counts_as_unchunked(view->query, domain))
             continue;
         verdict = grant(view->query, w, domain->tree, &view->need.gpus);
         if (verdict == GC_OFFERED && !gc_choose_chunk(view->node, domain, &view->need, choice))
@@ -117,23 +132,41 @@ static enum gc_offer_result choose_domain(struct view *view, unsigned w, struct 
     return furthest;
 }
 
+/* Lists the GPUs that the want may have with no regard for chunks, busy or not. */
+static unsigned list_unchunked(const struct view *view, unsigned w, uint16_t *gpus)
+{
+    const struct gc_node *node = view->node;
+    unsigned count = 0;
+
+    for (uint16_t i = 0; i < node->gpu_count; i++)
+        if (!node->gpus[i].chunked && !node->gpus[i].withheld)
+            gpus[count++] = i;
+    for (unsigned d = 0; node->layout && d < node->layout->count; d++) {
+        const struct gc_domain *domain = &node->layout->domains[d];
+
+        if (!counts_as_unchunked(view->query, domain) ||
+            !gc_want_accepts(&view->query->request->wants[w], domain))
+            continue;
+        for (unsigned i = 0; i < domain->tree->gpus; i++)
+            if (!node->gpus[domain->devices[i]].withheld)
+                gpus[count++] = domain->devices[i];
+    }
+    return count;
+}
+
 /* Slurm picks among unchunked GPUs. To compare nodes, they count as one chunk. */
 static enum gc_offer_result choose_unchunked(const struct view *view, unsigned w,
                                              struct gc_choice *choice)
 {
     const struct gc_node *node = view->node;
     uint64_t share = MIN(MAX(view->query->shares[w], 1), GC_MAX_DEVICES);
-    unsigned all = 0, vacant = 0;
+    unsigned all = list_unchunked(view, w, choice->gpus), vacant = 0;
     uint32_t whole_at = 0;
 
-    choice->count = 0;
-    for (uint16_t i = 0; i < node->gpu_count; i++) {
-        const struct gc_gpu *gpu = &node->gpus[i];
+    choice->count = all;
+    for (unsigned i = 0; i < all; i++) {
+        const struct gc_gpu *gpu = &node->gpus[choice->gpus[i]];
 
-        if (gpu->chunked || gpu->withheld)
-            continue;
-        choice->gpus[choice->count++] = i;
-        all++;
         vacant += !gpu->holders;
         if (gpu->holders)
             whole_at = MAX(whole_at, gpu->end);
@@ -231,6 +264,7 @@ enum gc_offer_result gc_offer_make(const struct gc_query *query, const struct gc
         if (verdict != GC_OFFERED)
             return verdict;
         is_other_choice = !w && query->passed_over && pass_over(&view, &choice, &domain);
+        found.fit.spread = MAX(found.fit.spread, choice.fit.spread);
         found.fit.remote |= choice.fit.remote;
         found.fit.broken += choice.fit.broken;
         found.fit.delay += choice.fit.delay;

@@ -95,4 +95,8 @@ bool gc_want_accepts(const struct gc_want *want, const struct gc_domain *domain)
 /* Whether a domain of the layout, which may be NULL, has a Type that the request accepts. */
 bool gc_request_meets_chunks(const struct gc_request *request, const struct gc_layout *layout);
 
+/* The same for the domains that only prefer chunks, or for those that enforce them. */
+bool gc_request_meets_mode(const struct gc_request *request, const struct gc_layout *layout,
+                           bool prefers);
+
 #endif

@@ -40,6 +40,7 @@ struct gc_request {
 struct gc_split {
     unsigned nodes;
     bool may_be_thin; /* it may take under half a domain on each node */
+    bool is_plain;    /* domains that only prefer chunks count as unchunked GPUs */
 };
 
 /*

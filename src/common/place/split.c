@@ -111,7 +111,8 @@ bool gc_splits_next(struct gc_splits *splits, struct gc_split *split)
         splits->last_nodes = nodes;
         if (!divides(request, nodes))
             continue;
-        *split = (struct gc_split){nodes, splits->pushed || nodes <= request->asked_nodes};
+        *split = (struct gc_split){.nodes = nodes,
+                                   .may_be_thin = splits->pushed || nodes <= request->asked_nodes};
         tally = count_nodes(splits, *split);
         if (is_worth_trying(tally, here))
             return true;

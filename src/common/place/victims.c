@@ -204,6 +204,11 @@ void gc_target_price(const struct gc_query *query, struct gc_target *target)
 
         if (!count || !gc_want_accepts(&query->request->wants[0], domain))
             continue;
+        /* No job is preempted for the sake of a chunk that is only preferred. */
+        if (domain->tree->prefers) {
+            one_chunk = false;
+            continue;
+        }
         span = gc_tree_span(domain->tree, count);
         takes_all = count == MIN(span, domain->tree->gpus);
         one_chunk &= takes_all;

@@ -92,6 +92,32 @@ static void raise_count(gres_job_state_t *want, const struct gc_shown_node *show
     }
 }
 
+/* Whether the job's cores were chosen in a way that ties it to the sockets of its GPUs. */
+static bool keeps_to_sockets(const struct gc_attempt *attempt, unsigned w, unsigned index)
+{
+    const struct gc_request *request = &attempt->test->request;
+
+    return request->binds || request->sockets_per_node || request->wants[w].per_socket ||
+           gc_compat_restricts_cores(node_record_table_ptr[index]);
+}
+
+/* cons_tres has picked GPUs of a domain that prefers chunks. As many may lie closer together. */
+static void align(const struct gc_attempt *attempt, const struct gc_shown_node *shown,
+                  bitstr_t *bits)
+{
+    struct gc_node_copy copy;
+    struct gc_node *node = gc_node_copy(&copy, &attempt->test->cluster->nodes[shown->index].node);
+    struct gc_set held = {0};
+
+    gc_set_add_bits(&held, bits);
+    for (unsigned i = 0; i < node->gpu_count; i++)
+        node->gpus[i].withheld |= !gc_set_has(&shown->offer.shown, i);
+    gc_choose_closer(node, &held);
+    bit_clear_all(bits);
+    GC_SET_EACH (index, &held)
+        bit_set(bits, index);
+}
+
 /* Judges by the layout and by Slurm's own records, not by what was offered. */
 static bool is_sound(const struct gc_attempt *attempt, unsigned w, unsigned index, bitstr_t *bits)
 {
@@ -107,7 +133,7 @@ static bool is_sound(const struct gc_attempt *attempt, unsigned w, unsigned inde
         const struct gc_domain *domain = &kept->chunks->layout.domains[d];
 
         gc_domain_positions(domain, &held, &positions);
-        if (gc_set_count(&positions) &&
+        if (gc_set_count(&positions) && !domain->tree->prefers &&
             (gc_set_count(&positions) != count || !gc_tree_allows(domain->tree, &positions) ||
              count != gc_tree_grant(domain->tree, attempt->query->shares[w])))
             return false;
@@ -133,6 +159,10 @@ static int commit_node(const struct gc_attempt *attempt, const struct gc_shown_n
             continue;
         if (bits && domain != GC_UNCHUNKED)
             raise_count(test->wants[w], shown, &chunks->layout.domains[domain], bits);
+        else if (bits && attempt->query->split.is_plain && !attempt->candidates &&
+                 test->call->mode == SELECT_MODE_RUN_NOW && test->request.want_count == 1 &&
+                 !keeps_to_sockets(attempt, w, shown->index))
+            align(attempt, shown, bits);
         if (bits && is_sound(attempt, w, shown->index, bits))
             continue;
         if (bits)

@@ -92,7 +92,8 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
         struct gc_attempt attempt = {.test = test, .query = &query, .wording = plan->wording};
         struct gc_job_pool pool;
 
-        gc_job_pool_open(&pool, test, &query, &plans->splits, when_idle);
+        gc_job_pool_open(&pool, test, &query, plan->split.is_plain ? NULL : &plans->splits,
+                         when_idle);
         rc = place(&attempt, &pool);
         go_on = rc != SLURM_SUCCESS && has_other_sockets(&attempt);
         if (rc == SLURM_SUCCESS &&
@@ -220,15 +221,29 @@ static bool find_next(struct gc_plans *plans, struct gc_plan *next)
     return true;
 }
 
+static bool meets_preferring_node(const struct gc_job_test *test)
+{
+    for (const struct gc_supply *supply = test->supplies;
+         supply < test->supplies + test->supply_count; supply++)
+        if (supply->count && gc_request_meets_mode(&test->request, supply->node->layout, true))
+            return true;
+    return false;
+}
+
 struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
 {
     struct gc_plan next;
 
     if (index < plans->count)
         return &plans->found[index];
-    plans->is_complete = plans->is_complete || !find_next(plans, &next);
     if (plans->is_complete)
         return NULL;
+    plans->is_complete = !find_next(plans, &next);
+    if (plans->is_complete) {
+        if (!meets_preferring_node(plans->test))
+            return NULL;
+        next = (struct gc_plan){.split = {.is_plain = true}, GC_WORDING_AS_SLURM};
+    }
     xrecalloc(plans->found, plans->count + 1, sizeof(*plans->found));
     plans->found[plans->count] = next;
     return &plans->found[plans->count++];

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The ways to try for a job: for a total, each even split, in a wording that cons_tres takes. */
+/*
+ * The ways to try for a job: for a total, each even split, in a wording that cons_tres takes. Where
+ * chunks are only preferred, the last is the job as it is, on any of those GPUs.
+ */
 #ifndef GC_SELECT_PLANS_H
 #define GC_SELECT_PLANS_H
 
