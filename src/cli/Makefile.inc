@@ -12,7 +12,7 @@ gpu_chunk_SOURCES = \
 	src/cli/drained.h \
 	src/cli/draw.c src/cli/draw.h \
 	src/cli/dryrun.c src/cli/dryrun.h \
-	src/cli/emit.h \
+	src/cli/emit.c src/cli/emit.h \
 	src/cli/findings.c src/cli/findings.h \
 	src/cli/inspect.c src/cli/inspect.h \
 	src/cli/install.c src/cli/install.h \

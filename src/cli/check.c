@@ -21,6 +21,7 @@ struct group {
 struct check {
     struct gc_gresconf file;
     struct gc_node_lines *lines; /* by node index */
+    node_record_t **chosen;      /* with -N; it ends with NULL */
     struct gc_cli_source source;
     const node_record_t *here; /* the node whose GPUs we can see, or NULL */
     struct gc_findings findings;
@@ -102,22 +103,51 @@ static void inspect_all(struct check *check)
     xfree(groups);
 }
 
-static int check_cluster(struct check *check, const char *name, struct gc_error *err)
+/* Returns the nodes of a host list and then NULL, to xfree(). NULL if it has a fault. */
+static node_record_t **find_nodes(const char *names, struct gc_error *err)
+{
+    gc_hostlist_t *hosts = gc_client_hosts(names, err);
+    node_record_t **nodes;
+    char *name;
+
+    if (!hosts)
+        return NULL;
+    nodes = xcalloc((size_t)hostlist_count(hosts) + 1, sizeof(*nodes));
+    for (size_t i = 0; nodes && (name = hostlist_shift(hosts)); i++) {
+        nodes[i] = find_node_record2(name);
+        if (!nodes[i]) {
+            gc_fail(err, "slurm.conf has no node '%s'", name);
+            xfree(nodes);
+        }
+        free(name);
+    }
+    hostlist_destroy(hosts);
+    return nodes;
+}
+
+/* GPUs that the options name are those of each chosen node. */
+static const node_record_t *node_here(const struct check *check, node_record_t *chosen)
+{
+    return chosen && (check->source.root || check->source.fake_gpus) ? chosen
+                                                                     : gc_nodes_here(chosen);
+}
+
+static int check_cluster(struct check *check, const char *names, struct gc_error *err)
 {
     char *configured_plugindir = slurm_conf.plugindir;
     char *switched_on = gc_install_plugindir();
-    node_record_t *chosen;
     bool has_keys = false;
 
     /* Nodes are checked as they will be with our plugins, also before slurm.conf names those. */
     slurm_conf.plugindir = switched_on;
     gc_nodes_read();
     slurm_conf.plugindir = configured_plugindir;
-    chosen = name ? find_node_record2((char *)name) : NULL;
-    if (name && !chosen)
-        return gc_fail(err, "slurm.conf has no node '%s'", name);
-    check->here =
-        chosen && (check->source.root || check->source.fake_gpus) ? chosen : gc_nodes_here(chosen);
+    if (names && !(check->chosen = find_nodes(names, err)))
+        return -1;
+    if (!names)
+        check->here = node_here(check, NULL);
+    for (size_t i = 0; names && check->chosen[i] && !check->here; i++)
+        check->here = node_here(check, check->chosen[i]);
     if (!check->here && (check->source.root || check->source.fake_gpus))
         return gc_fail(err, "this machine is no node: say with -N whose GPUs these are");
     if (gc_gresconf_read(&check->file, GC_LINES_ALL, NULL, err))
@@ -128,12 +158,14 @@ static int check_cluster(struct check *check, const char *name, struct gc_error 
     gc_install_check(&check->findings, has_keys, check->here ? check->here->name : NULL);
     slurm_conf.plugindir = switched_on;
     check->lines = gc_node_lines_deal(&check->file);
-    if (chosen)
-        inspect(check, chosen, chosen->name, true);
-    else
+    for (size_t i = 0; names && check->chosen[i]; i++) {
+        check->here = node_here(check, check->chosen[i]);
+        inspect(check, check->chosen[i], check->chosen[i]->name, true);
+    }
+    if (!names) {
         inspect_all(check);
-    if (!chosen)
         gc_live_check(&check->findings, has_keys, check->lines);
+    }
     gc_node_lines_destroy(check->lines);
     return 0;
 }
@@ -143,6 +175,8 @@ static int resolve_paths(struct gc_cli_source *source, struct gc_error *err)
 {
     static char root[PATH_MAX];
 
+    if (gc_cli_resolve_input(&source->fake_gpus, err))
+        return -1;
     if (source->fake_gpus && access(source->fake_gpus, R_OK))
         return gc_fail(err, "cannot read %s: %m", source->fake_gpus);
     if (source->root && !realpath(source->root, root))
@@ -158,8 +192,9 @@ static int help(void)
           "Find faults in gres.conf and in the install before a daemon restarts. On a node,\n"
           "also check its GPUs and whether its chunks follow their wiring.\n"
           "\n"
-          "  -N, --node NODE       check only NODE, and list its GPUs as slurmd -G "
-          "would\n" GC_SOURCE_HELP "  -h, --help            show this help\n"
+          "  -N, --nodes NODES     check only these, and list their GPUs as slurmd -G "
+          "would\n" GC_SOURCE_HELP "      --json            print JSON\n"
+          "  -h, --help            show this help\n"
           "\n"
           "It exits 1 on a fault. A warning leaves it 0, as does 'unknown', which marks a node\n"
           "that cannot be judged from this machine.\n",
@@ -172,11 +207,14 @@ static int run(int argc, char **argv)
     static const struct option options[] = {
         GC_SOURCE_OPTIONS,
         {"node", required_argument, NULL, 'N'},
+        {"nodes", required_argument, NULL, 'N'},
+        {"json", no_argument, NULL, 'j'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     struct check check = {0};
-    const char *name = NULL;
+    const char *names = NULL;
+    bool json = false;
     struct gc_error err;
     int option, rc;
 
@@ -184,17 +222,23 @@ static int run(int argc, char **argv)
         if (option == 'h')
             return help();
         if (option == 'N')
-            name = optarg;
+            names = optarg;
+        else if (option == 'j')
+            json = true;
         else if (!gc_cli_source_option(&check.source, option))
             return gc_cli_misuse(argv[0], NULL);
     }
     if (gc_cli_source_misuse(&check.source, argc))
         return gc_cli_misuse(argv[0], gc_cli_source_misuse(&check.source, argc));
     rc = gc_client_open(&err) || resolve_paths(&check.source, &err) ||
-         check_cluster(&check, name, &err);
+         (json && gc_findings_keep_for_json(&check.findings, &err)) ||
+         check_cluster(&check, names, &err);
+    xfree(check.chosen);
     gc_gresconf_clear(&check.file);
     if (rc)
         return gc_cli_fail(&err);
+    if (json)
+        gc_findings_print_json(&check.findings);
     return check.findings.count[GC_FAULT] ? GC_EXIT_FAULT : GC_EXIT_OK;
 }
 

@@ -24,4 +24,7 @@ int gc_cli_fail(const struct gc_error *err);
 /* Prints the problem, if not NULL, and where to find help; returns GC_EXIT_USAGE. */
 int gc_cli_misuse(const char *command, const char *problem);
 
+/* If `*path`, which may be NULL, is "-", makes it a path that has standard input at each open. */
+int gc_cli_resolve_input(const char **path, struct gc_error *err);
+
 #endif

@@ -44,6 +44,20 @@ int gc_client_fail(struct gc_error *err, const char *doing)
     return gc_fail(err, "cannot %s: %s", doing, slurm_strerror(errno));
 }
 
+gc_hostlist_t *gc_client_hosts(const char *names, struct gc_error *err)
+{
+    gc_hostlist_t *hosts = hostlist_create(names);
+
+    if (hosts && hostlist_count(hosts)) {
+        hostlist_uniq(hosts);
+        return hosts;
+    }
+    if (hosts)
+        hostlist_destroy(hosts);
+    gc_fail(err, "'%s' is not a list of nodes, such as n[1-4],n7", names);
+    return NULL;
+}
+
 const char *gc_client_layout_text(const node_info_t *node)
 {
     const char *text = gc_layout_unlabel(node->comment);

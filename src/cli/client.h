@@ -15,6 +15,9 @@ int gc_client_open(struct gc_error *err);
 /* Fails with Slurm's explanation of the call that has just failed. */
 int gc_client_fail(struct gc_error *err, const char *doing);
 
+/* A host list with no name twice, to hostlist_destroy(). NULL if it is empty or has a fault. */
+gc_hostlist_t *gc_client_hosts(const char *names, struct gc_error *err);
+
 /* The layout that a node shows, or NULL. */
 const char *gc_client_layout_text(const node_info_t *node);
 

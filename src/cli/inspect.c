@@ -210,7 +210,7 @@ static void inspect_node(struct gc_findings *findings, const void *arg)
         gc_nodereport_verdict(findings, &run.layout, gc_nodeconf_chunked_line(run.load.lines),
                               run.doubt);
     if (inspection->lists_gpus && run.listing)
-        fputs(run.listing, stdout);
+        gc_findings_list_gpus(findings, run.listing);
 }
 
 void gc_inspect(struct gc_findings *findings, const struct gc_inspection *inspection)

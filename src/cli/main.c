@@ -22,7 +22,8 @@ static int help(void)
          "Set up and inspect chunk-aligned GPUs in Slurm.\n");
     for (size_t i = 0; commands[i]; i++)
         printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    puts("\nEach command has its own --help. See also gpu-chunk(1) and gpu-chunk.conf(5).");
+    puts("\n'gpu-chunk help COMMAND' lists its options.\n"
+         "See also gpu-chunk(1) and gpu-chunk.conf(5).");
     return GC_EXIT_OK;
 }
 
@@ -33,7 +34,11 @@ static int dispatch(int argc, char **argv)
 
     if (argc < 2)
         return gc_cli_misuse("gpu-chunk", "a command is needed");
-    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
+    if (!strcmp(argv[1], "help") && argc > 2 && strcmp(argv[2], "help") != 0) {
+        argv[1] = argv[2];
+        argv[2] = (char *)"--help";
+    }
+    if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
         return help();
     if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
         puts("gpu-chunk " PACKAGE_VERSION " (for Slurm " GC_SLURM_RELEASE ")");

@@ -47,7 +47,10 @@ int gc_cli_source_read(struct gc_cli_source *source, struct gc_gpus *gpus)
     struct gc_error err;
     int rc;
 
-    if (source->fake_gpus)
+    *gpus = (struct gc_gpus){0};
+    if (gc_cli_resolve_input(&source->fake_gpus, &err) || gc_cli_resolve_input(&source->topo, &err))
+        rc = -1;
+    else if (source->fake_gpus)
         rc = gc_detect_fake(gpus, source->fake_gpus, &err);
     else if (source->topo)
         rc = gc_detect_topo(gpus, source->topo, &err);

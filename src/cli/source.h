@@ -25,7 +25,7 @@ enum {
 
 #define GC_SOURCE_HELP                                                            \
     "      --root DIR        read sys/ and proc/ under DIR, not this machine's\n" \
-    "      --fake-gpus FILE  take the GPUs from a fake_gpus.conf\n"
+    "      --fake-gpus FILE  take the GPUs from a fake_gpus.conf; - is standard input\n"
 #define GC_TOPO_HELP "      --topo FILE       take them from saved output of 'nvidia-smi topo -m'\n"
 
 /* NULL where an option is not given. */
