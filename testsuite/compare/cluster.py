@@ -68,6 +68,7 @@ class Cluster:
         self.call("cp", str(self.directory / "slurm.conf"), self.environment["SLURM_CONF"])
         self.call("cluster_add", *(f"NodeName={name} State=CLOUD {keys}" for name, keys in others),
                   *config.partitions(self.setup))
+        self.call("cluster_gres", *config.gres(self.setup, self.plain))
         if self.setup.topology:
             lines = config.topology(self.setup)
             (self.directory / "topology.conf").write_text("\n".join(lines) + "\n")
@@ -77,7 +78,6 @@ class Cluster:
         self.start()
 
     def start(self) -> None:
-        self.call("cluster_gres", *config.gres(self.setup, self.plain or bool(self.setup.busy)))
         self.call("cluster_start_controller", "-c")
         self.pid = int((self.directory / "run" / "slurmctld.pid").read_text())
         # Slurm prefers nodes that are powering up, so no job may be the first to wake one.
@@ -94,14 +94,15 @@ class Cluster:
             self.fill()
 
     def fill(self) -> None:
-        """Starts jobs with no chunks, so that they hold the same GPUs on both clusters."""
-        for options in config.fillers(self.setup):
-            self.ask("sbatch", *options, "job")
+        """Takes every GPU and gives some back, so that the same are busy on both clusters."""
+        jobs = [self.ask("sbatch", "--parsable", *options, "job").strip()
+                for options in config.fillers(self.setup)]
         self.wait(lambda: not self.ask("squeue", "-ht", "PD"))
-        self.call("cluster_gres", *config.gres(self.setup, self.plain))
-        self.ask("scontrol", "reconfigure")
-        self.wait(lambda: self.plain or "GresChunks=" in self.ask("scontrol", "show", "node", "n1"))
-        self.pid = int((self.directory / "run" / "slurmctld.pid").read_text())
+        for job in jobs:
+            held = read_job(self.ask("scontrol", "-o", "-d", "show", "job", job), "").held[0]
+            if held.gpus.isdisjoint(self.setup.busy_gpus(held.node)):
+                self.ask("scancel", job)
+        self.wait(lambda: not self.ask("squeue", "-ht", "CG"))
 
     def restart(self) -> None:
         if self.alive():

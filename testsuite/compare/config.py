@@ -9,7 +9,7 @@ from typing import Iterable
 
 from .generate import Release
 from .request import Request
-from .setups import CLUSTER_KEYS, MOST_NODES, PARTITION_KEYS, RESERVED_NODES, Setup, Shape, numbers
+from .setups import CLUSTER_KEYS, MOST_NODES, PARTITION_KEYS, RESERVED_NODES, Setup, Shape
 
 PARTITIONS = 64
 MARKER_PARTITION = f"p{PARTITIONS}"
@@ -65,10 +65,11 @@ def partitions(setup: Setup) -> list[str]:
 
 
 def fillers(setup: Setup) -> list[list[str]]:
-    """Options of the jobs that make the same GPUs of every partition busy."""
-    return [[f"--partition={FILLER}", f"--job-name={FILLER}", f"--gres=gpu:{gpus}", "--mem=500",
+    """Options of jobs that each take one GPU of a node in every partition, until it has none."""
+    return [[f"--partition={FILLER}", f"--job-name={FILLER}", "--gres=gpu:1", "--mem=500",
              "--cpus-per-task=1", f"--nodelist={hostlist([node], *range(PARTITIONS))}"]
-            for node, gpus in enumerate(numbers(setup.busy), 1) if gpus]
+            for node, shape in setup.nodes.items() if setup.busy_gpus(node)
+            for _ in range(shape.gpus)]
 
 
 def shape_gres(shape: Shape, plain: bool) -> Iterable[str]:

@@ -70,10 +70,11 @@ def draw_preferring(rng: Random, setup: Setup) -> Setup:
     """The first nodes only prefer chunks. If no node enforces them, some GPUs may be busy."""
     setup = replace(setup, shapes=(replace(setup.shapes[0], mode="prefer"), *setup.shapes[1:]))
     if setup.topology or setup.reserve or any(shape.enforces for shape in setup.shapes) \
-            or rng.random() < 0.4:
+            or "Socket" in setup.select or rng.random() < 0.4:
         return setup
-    return replace(setup, busy=",".join(str(rng.randrange(len(shape.domains[0].gpus)))
-                                        for shape in setup.nodes.values()))
+    busy = [sorted(rng.sample(range(shape.gpus), rng.randrange(shape.gpus)))
+            for shape in setup.nodes.values()]
+    return replace(setup, busy="/".join(",".join(map(str, gpus)) for gpus in busy))
 
 
 def draw_setup(rng: Random, release: Release) -> Setup:

@@ -128,7 +128,7 @@ class Setup:
     select: str = "CR_Core_Memory"
     topology: str = ""  # tree or block, with half of the nodes in each leaf or block
     reserve: str = ""  # on RESERVED_NODES: nodes, cores (half of them), or a number of GPUs
-    busy: str = ""  # for each node, how many GPUs a job has held since before it had chunks
+    busy: str = ""  # the GPUs that other jobs hold on each node, as in 0,3//1/2-5
 
     @cached_property
     def nodes(self) -> dict[int, Shape]:
@@ -137,6 +137,9 @@ class Setup:
     @property
     def reserved_gpus(self) -> int:
         return int(self.reserve) if self.reserve.isdigit() else 0
+
+    def busy_gpus(self, node: int) -> list[int]:
+        return numbers(self.busy.split("/")[node - 1]) if self.busy else []
 
     def limit(self, key: str) -> int:
         """A numeric setting, or 0 if it is not set."""
@@ -181,6 +184,6 @@ class Setup:
             raise ValueError("topology is tree or block")
         if setup.reserve not in ("", "nodes", "cores") and not setup.reserved_gpus:
             raise ValueError("reserve is nodes, cores or a number of GPUs")
-        if setup.busy and (setup.topology or len(numbers(setup.busy)) != len(setup.nodes)):
-            raise ValueError("busy is a count for each node, and needs no topology")
+        if setup.busy and (setup.topology or len(setup.busy.split("/")) != len(setup.nodes)):
+            raise ValueError("busy lists GPUs for each node, and needs no topology")
         return setup
