@@ -9,6 +9,7 @@ gpu_chunk_SOURCES = \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/client.c src/cli/client.h \
 	src/cli/cpumap.c src/cli/cpumap.h \
+	src/cli/drain.c src/cli/drain.h \
 	src/cli/drained.h \
 	src/cli/draw.c src/cli/draw.h \
 	src/cli/dryrun.c src/cli/dryrun.h \
@@ -17,6 +18,7 @@ gpu_chunk_SOURCES = \
 	src/cli/inspect.c src/cli/inspect.h \
 	src/cli/install.c src/cli/install.h \
 	src/cli/job.c src/cli/job.h \
+	src/cli/locate.c src/cli/locate.h \
 	src/cli/main.c \
 	src/cli/nodereport.c src/cli/nodereport.h \
 	src/cli/nodes.c src/cli/nodes.h \

@@ -31,7 +31,7 @@ static void inspect(struct check *check, node_record_t *node, const char *names,
 {
     struct gc_gresconf own = check->file;
     struct gc_inspection inspection = {node, &own, node == check->here ? &check->source : NULL,
-                                       lists_gpus};
+                                       .lists_gpus = lists_gpus};
 
     own.lines = check->lines[node->index].lines;
     own.count = check->lines[node->index].count;

@@ -15,6 +15,7 @@
 
 /* One process inspects one node. Slurm calls back with no context. */
 static struct {
+    const struct gc_inspection *inspection;
     struct gc_findings *findings;
     struct gc_load load;
     node_config_load_t config;
@@ -87,6 +88,8 @@ static int load_gpus(gc_list_t *records, node_config_load_t *config,
     /* Slurm goes on to edit its records, into which the list points. */
     gc_nodereport_drivers(run.findings, &run.devices, &run.layout);
     run.listing = gc_nodereport_listing(&run.devices.list);
+    if (run.inspection->visit)
+        run.inspection->visit(&run.devices.list, run.inspection->arg);
     return SLURM_SUCCESS;
 }
 
@@ -191,6 +194,7 @@ static void inspect_node(struct gc_findings *findings, const void *arg)
     unsigned faults_before = findings->count[GC_FAULT];
     struct gc_error err;
 
+    run.inspection = inspection;
     run.findings = findings;
     run.load.file = file;
     choose_machine(inspection);

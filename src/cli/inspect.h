@@ -5,6 +5,7 @@
 
 #include "cli/findings.h"
 #include "cli/source.h"
+#include "common/detect/merge.h"
 #include "slurm/nodeconf.h"
 
 struct gc_inspection {
@@ -12,6 +13,9 @@ struct gc_inspection {
     const struct gc_gresconf *file;     /* the node's lines */
     const struct gc_cli_source *source; /* of its GPUs; NULL for a node that is not this machine */
     bool lists_gpus;
+    /* If not NULL, it is shown the GPUs once they are loaded, in a child process. */
+    void (*visit)(const struct gc_merged *list, void *arg);
+    void *arg;
 };
 
 /* Our gres plugin must be first on Slurm's PluginDir. */

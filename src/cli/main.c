@@ -7,13 +7,14 @@
 #include "cli/check.h"
 #include "cli/cli.h"
 #include "cli/detect.h"
+#include "cli/drain.h"
 #include "cli/job.h"
 #include "cli/status.h"
 #include "cli/suggest.h"
 
 static const struct gc_command *const commands[] = {
-    &gc_command_detect, &gc_command_suggest, &gc_command_check,
-    &gc_command_status, &gc_command_job,     NULL,
+    &gc_command_detect, &gc_command_suggest, &gc_command_check,  &gc_command_status,
+    &gc_command_job,    &gc_command_drain,   &gc_command_resume, NULL,
 };
 
 static int help(void)

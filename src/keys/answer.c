@@ -2,7 +2,8 @@
 #include "keys/answer.h"
 
 #include "common/plugindir.h"
-#include "slurm/compat.h"
+#include "keys/drain.h"
+#include "keys/keys.h"
 
 #include "src/common/slurm_protocol_api.h"
 
@@ -44,6 +45,15 @@ static int answer(void)
     return GC_ANSWER | flags;
 }
 
+static bool is_drain_request(const slurm_msg_t *msg)
+{
+    const update_node_msg_t *update = msg->data;
+
+    return msg->msg_type == REQUEST_UPDATE_NODE && update && !update->node_names &&
+           update->comment &&
+           (!strcmp(update->comment, GC_VERB_DRAIN) || !strcmp(update->comment, GC_VERB_RESUME));
+}
+
 static void find_next_send(void)
 {
     next_send = dlsym(RTLD_NEXT, "slurm_send_rc_msg");
@@ -51,8 +61,18 @@ static void find_next_send(void)
 
 int slurm_send_rc_msg(slurm_msg_t *request_msg, int rc)
 {
+    const struct gc_controller_hooks *hooks = gc_keys_controller_hooks();
+
     pthread_once(&next_send_once, find_next_send);
     if (our_dir && rc == ESLURM_INVALID_JOB_ID && is_question(request_msg))
         rc = answer();
+    /* Slurm gives this reply only once it has checked the sender's rights. */
+    if (hooks && rc == ESLURM_INVALID_NODE_NAME && is_drain_request(request_msg)) {
+        struct gc_error err;
+
+        if (hooks->drain(request_msg->data, request_msg->auth_uid, &err))
+            return slurm_send_rc_err_msg(request_msg, EINVAL, err.text);
+        rc = SLURM_SUCCESS;
+    }
     return next_send(request_msg, rc);
 }

@@ -4,7 +4,8 @@
  *
  * They ask it, as "scontrol pidinfo" does, for the job of a process id that Linux never gives out.
  * Plain slurmd replies ESLURM_INVALID_JOB_ID, and logs no error. With the preload it replies
- * GC_ANSWER instead, plus the flags that apply. No other message changes.
+ * GC_ANSWER instead, plus the flags that apply. The only other reply that changes is
+ * the one in keys/drain.h.
  */
 #ifndef GC_KEYS_ANSWER_H
 #define GC_KEYS_ANSWER_H

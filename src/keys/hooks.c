@@ -17,7 +17,7 @@
 
 static char plugin_dir[PATH_MAX];
 static const struct gc_daemon_hooks *daemon_hooks;
-static const struct gc_registration_hooks *registration_hooks;
+static const struct gc_controller_hooks *controller_hooks;
 static bool in_controller;
 
 bool gc_keys_guarding(void)
@@ -30,9 +30,14 @@ bool gc_keys_turns_off(const char *autodetect)
     return !in_controller && daemon_hooks->detects_alone(plugin_dir, autodetect);
 }
 
-void gpu_chunk_keys_follow(const struct gc_registration_hooks *hooks)
+void gpu_chunk_keys_follow(const struct gc_controller_hooks *hooks)
 {
-    registration_hooks = hooks;
+    controller_hooks = hooks;
+}
+
+const struct gc_controller_hooks *gc_keys_controller_hooks(void)
+{
+    return controller_hooks;
 }
 
 /* Slurm would skip a plugin of another release and go on with its own, ignoring the chunks. */
@@ -112,8 +117,8 @@ int gres_node_config_pack(buf_t *buffer)
 
 int gres_node_config_unpack(buf_t *buffer, char *node_name)
 {
-    if (registration_hooks && buffer)
-        registration_hooks->unpack(buffer, node_name);
+    if (controller_hooks && buffer)
+        controller_hooks->unpack(buffer, node_name);
     return NEXT(gres_node_config_unpack)(buffer, node_name);
 }
 
@@ -124,7 +129,7 @@ int gres_node_config_validate(GC_VALIDATE_NODE_PARAMS, int threads_per_core, int
         NEXT(gres_node_config_validate)(GC_VALIDATE_NODE_ARGS, threads_per_core, cores_per_sock,
                                         sock_cnt, config_overrides, reason_down);
 
-    if (registration_hooks)
-        rc = registration_hooks->validated(GC_VALIDATE_NODE_NAME, rc, reason_down);
+    if (controller_hooks)
+        rc = controller_hooks->validated(GC_VALIDATE_NODE_NAME, rc, reason_down);
     return rc;
 }

@@ -3,6 +3,7 @@
 #ifndef GC_KEYS_KEYS_H
 #define GC_KEYS_KEYS_H
 
+#include "common/error.h"
 #include "slurm/compat.h"
 
 struct gc_stock_gres;
@@ -24,11 +25,14 @@ struct gc_daemon_hooks {
 
 #define GC_BUILD PACKAGE_VERSION " for Slurm " GC_SLURM_RELEASE
 
-/* How the select plugin follows a registration. Slurm holds the node write lock throughout. */
-struct gc_registration_hooks {
+/* How the select plugin hears of what Slurm does not tell it. */
+struct gc_controller_hooks {
+    /* The two halves of a registration. Slurm holds the node write lock throughout. */
     void (*unpack)(buf_t *buffer, const char *node);
     /* Follows Slurm's validation, whose result is `rc`, and returns the one that counts. */
     int (*validated)(const char *node, int rc, char **reason_down);
+    /* A request of keys/drain.h, from a user who may update nodes. No lock is held. */
+    int (*drain)(const update_node_msg_t *request, uid_t uid, struct gc_error *err);
 };
 
 /* This is NULL in a process without the preload. */
@@ -39,13 +43,17 @@ struct gc_registration_hooks {
 #endif
 
 /* NULL ends the calls. */
-GC_KEYS_API void gpu_chunk_keys_follow(const struct gc_registration_hooks *hooks);
+GC_KEYS_API void gpu_chunk_keys_follow(const struct gc_controller_hooks *hooks);
 
 /* Inside the library: whether this is a daemon that our plugins guard. Only then are keys hidden.
  */
 bool gc_keys_guarding(void);
 
-/* Inside the library, in such a daemon: whether Slurm is to read this AutoDetect value as "off". */
+/* Inside the library: NULL unless this is a controller whose select plugin follows it. */
+const struct gc_controller_hooks *gc_keys_controller_hooks(void);
+
+/* Inside the library, in a guarded daemon: whether Slurm is to read this AutoDetect value as "off".
+ */
 bool gc_keys_turns_off(const char *autodetect);
 
 #endif

@@ -8,6 +8,7 @@ libslurmside_a_SOURCES = \
 	%D%/gpustate.c %D%/gpustate.h \
 	%D%/gresconf.c %D%/gresconf.h \
 	%D%/hardware.c %D%/hardware.h \
+	%D%/indexes.c %D%/indexes.h \
 	%D%/jobspec.c %D%/jobspec.h \
 	%D%/limits.c %D%/limits.h \
 	%D%/lostgpus.c %D%/lostgpus.h \

@@ -87,7 +87,7 @@ forget_all_but_state() {
     holds n1:0,1 --gres=gpu:t4:2
 }
 
-@test "a backup controller takes over with the layouts" {
+@test "a backup controller takes over with the layouts and the drained GPUs" {
     # The backup needs another host name and its own address, since both use one port.
     sed -i -e '/^SlurmctldHost/a SlurmctldHost=backup(127.0.0.2)' "$SLURM_CONF"
     cluster_set SlurmctldTimeout=10
@@ -100,11 +100,16 @@ forget_all_but_state() {
         'hostname backup && mount --bind hosts /etc/hosts && exec slurmctld -D -f backup.conf'
     wait_until logged backup 'background mode'
     cluster_start_node n1
+    wait_until saved sizes=
+    gpu-chunk drain n1 0 --reason 'ECC errors'
     forget_all_but_state
     scontrol takeover
     wait_until logged backup 'Running as primary'
     node_shows n1 order=0/4/2/6
     refused --gres=gpu:3
+    gpu-chunk drain n1 2 --reason 'ECC errors'
+    node_shows n1 GresDrained=0
+    same "$(grep -o 'since=' state/gpu_chunk_state | wc -l)" 2
 }
 
 @test "a damaged state file is named, and nothing is placed until the node registers" {

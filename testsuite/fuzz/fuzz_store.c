@@ -3,20 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/chunk/layout.h"
+#include "common/chunk/drains.h"
 #include "common/chunk/store.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static int visit(const char *node, const char *value, void *unused, struct gc_error *err)
+static int visit(const struct gc_stored *stored, void *unused, struct gc_error *err)
 {
     struct gc_layout layout;
+    struct gc_drains drains;
 
     (void)unused;
-    if (strchr(node, '\n'))
+    if (strchr(stored->node, '\n'))
         abort();
-    gc_layout_parse(&layout, value, err);
+    gc_layout_parse(&layout, stored->value, err);
     gc_layout_clear(&layout);
+    gc_drains_parse(&drains, stored->drains, err);
+    gc_drains_clear(&drains);
     return 0;
 }
 

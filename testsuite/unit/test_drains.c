@@ -85,10 +85,53 @@ START_TEST(a_comment_that_an_admin_added_to_is_theirs)
 }
 END_TEST
 
+#define FOUR "gpu:sizes=1/2/4;order="
+
+/* GPU 2 is drained. Its new index is -1 if it is gone, and -2 if that cannot be told. */
+static const struct {
+    const char *from, *to;
+    int index;
+} edits[] = {
+    {FOUR "0/1/2/3", FOUR "3/1/0/2", 2},
+    {FOUR "0/1/2/3", FOUR "0/-/1/2", 1},
+    {FOUR "0/1/2/3", FOUR "0/1/-/2", -1},
+    {FOUR "0/2/1/3", FOUR "0/1/-/2", 1},
+    {FOUR "0/-/1/2", FOUR "0/1/2/3", 3},
+    {FOUR "0/1/2/3", FOUR "2/-/1/0", -2},
+    {FOUR "0/-/1/2", FOUR "0/1/-/2", -2},
+    {FOUR "0/1/2/3", "gpu:sizes=1;order=0/1/2", -2},
+    {"gpu:a:sizes=1;order=0/1,gpu:b:sizes=1;order=0/1",
+     "gpu:a:sizes=1;order=0,gpu:b:sizes=1;order=0/1", 1},
+    {"gpu:a:sizes=1;order=0/1", "gpu:a:sizes=2;order=1/0", 2},
+    {"gpu:a:sizes=1;order=0/1", "gpu:a:sizes=1;order=0", -2},
+};
+
+START_TEST(a_drain_follows_its_gpu_through_an_edit)
+{
+    struct gc_drains drains = {0}, moved;
+    struct gc_layout from, to;
+    struct gc_error err;
+
+    ck_assert_msg(!gc_layout_parse(&from, edits[_i].from, &err), "%s", err.text);
+    ck_assert_msg(!gc_layout_parse(&to, edits[_i].to, &err), "%s", err.text);
+    ck_assert_int_eq(gc_drains_add(&drains, 2, 100, "why", &err), 0);
+    ck_assert_int_eq(gc_drains_renumber(&moved, &drains, &from, &to), edits[_i].index != -2);
+    ck_assert_uint_eq(moved.count, edits[_i].index >= 0);
+    if (moved.count)
+        ck_assert_int_eq(moved.gpu[0].index, edits[_i].index);
+    gc_drains_clear(&drains);
+    gc_drains_clear(&moved);
+    gc_layout_clear(&from);
+    gc_layout_clear(&to);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_second_drain_keeps_the_time_and_takes_the_reason);
     tcase_add_test(tests, any_reason_is_one_word_and_comes_back_as_one_line);
     tcase_add_loop_test(tests, bad_text_is_refused, 0, sizeof(bad_texts) / sizeof(bad_texts[0]));
+    tcase_add_loop_test(tests, a_drain_follows_its_gpu_through_an_edit, 0,
+                        sizeof(edits) / sizeof(edits[0]));
     tcase_add_test(tests, a_comment_that_an_admin_added_to_is_theirs);
 }

@@ -13,6 +13,10 @@
 /* As release 0.1.0 writes it. Every later release must read this. */
 static const char format_1[] = "slurm-gpu-chunk state 1\n" LINES "end 6f511369c0f3487d\n";
 
+#define DRAINED "n4 * 1;since=1767225600;reason=ECC%20errors gpu:sizes=2;order=0/1\n"
+
+static const char format_2[] = "slurm-gpu-chunk state 2\n" LINES DRAINED "end 44091c1562d5968f\n";
+
 static char path[] = "/tmp/gpu-chunk-store.XXXXXX";
 static char seen[256];
 
@@ -30,12 +34,14 @@ static void remove_file(void)
     unlink(path);
 }
 
-static int note(const char *node, const char *value, void *unused, struct gc_error *err)
+static int note(const struct gc_stored *stored, void *unused, struct gc_error *err)
 {
+    FILE *out = fmemopen(seen, sizeof(seen), "a");
+
     (void)unused;
     (void)err;
-    snprintf(seen + strlen(seen), sizeof(seen) - strlen(seen), "%s %s\n", node, value);
-    return 0;
+    gc_store_print_node(out, stored);
+    return fclose(out);
 }
 
 START_TEST(format_1_opens_whole)
@@ -46,6 +52,17 @@ START_TEST(format_1_opens_whole)
     memcpy(text, format_1, sizeof(text));
     ck_assert_msg(!gc_store_parse(text, strlen(text), note, NULL, &err), "%s", err.text);
     ck_assert_str_eq(seen, LINES);
+}
+END_TEST
+
+START_TEST(format_2_opens_whole)
+{
+    char text[sizeof(format_2)];
+    struct gc_error err;
+
+    memcpy(text, format_2, sizeof(text));
+    ck_assert_msg(!gc_store_parse(text, strlen(text), note, NULL, &err), "%s", err.text);
+    ck_assert_str_eq(seen, LINES DRAINED);
 }
 END_TEST
 
@@ -104,6 +121,7 @@ void unit_add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, create_file, remove_file);
     tcase_add_test(tests, format_1_opens_whole);
+    tcase_add_test(tests, format_2_opens_whole);
     tcase_add_test(tests, any_damage_is_noticed_before_a_node_is_read);
     tcase_add_test(tests, a_missing_file_is_empty_and_a_huge_one_is_refused);
     tcase_add_loop_test(tests, a_crash_or_a_full_disk_leaves_the_last_good_file, 0, 2);

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/chunk/layout.h"
-
 static bool is_control(char byte)
 {
     return (unsigned char)byte < ' ' || byte == 0x7f;
@@ -86,6 +84,104 @@ void gc_drains_clear(struct gc_drains *drains)
 {
     free(drains->gpu);
     *drains = (struct gc_drains){0};
+}
+
+int gc_drains_copy(struct gc_drains *copy, const struct gc_drains *drains, struct gc_error *err)
+{
+    *copy = (struct gc_drains){0};
+    if (!drains->count)
+        return 0;
+    copy->gpu = calloc(drains->count, sizeof(*copy->gpu));
+    if (!copy->gpu)
+        return gc_fail(err, "out of memory");
+    memcpy(copy->gpu, drains->gpu, drains->count * sizeof(*copy->gpu));
+    copy->count = drains->count;
+    return 0;
+}
+
+/* Whether the GPUs at the positions that both domains fill come in the same order. */
+static bool keeps_order(const struct gc_domain *from, const struct gc_domain *to)
+{
+    for (unsigned a = 0; a < from->tree->positions; a++)
+        for (unsigned b = 0; b < a && from->at[a] != GC_NO_GPU && to->at[a] != GC_NO_GPU; b++)
+            if (from->at[b] != GC_NO_GPU && to->at[b] != GC_NO_GPU &&
+                (from->at[a] < from->at[b]) != (to->at[a] < to->at[b]))
+                return false;
+    return true;
+}
+
+static bool keeps_empty_positions(const struct gc_domain *from, const struct gc_domain *to)
+{
+    for (unsigned position = 0; position < from->tree->positions; position++)
+        if ((from->at[position] == GC_NO_GPU) != (to->at[position] == GC_NO_GPU))
+            return false;
+    return true;
+}
+
+/* The new index of the GPU at a position, GC_NO_GPU if it is gone, or -1 if that is not known. */
+static int follow_position(const struct gc_domain *from, unsigned position,
+                           const struct gc_domain *to)
+{
+    bool same_shape = from->tree->positions == to->tree->positions;
+
+    if (from->tree->gpus != to->tree->gpus)
+        return same_shape && keeps_order(from, to) ? to->at[position] : -1;
+    /* Either the order was corrected, or one GPU went as another came back. */
+    if (same_shape && !keeps_empty_positions(from, to))
+        return -1;
+    return to->devices[from->order[position]];
+}
+
+static const struct gc_domain *domain_of_type(const struct gc_layout *layout, const char *type)
+{
+    for (unsigned d = 0; d < layout->count; d++)
+        if (gc_same_type(layout->domains[d].type, type))
+            return &layout->domains[d];
+    return NULL;
+}
+
+/* Whether every chunked GPU has the index that it had. */
+static bool keeps_indexes(const struct gc_layout *from, const struct gc_layout *to)
+{
+    for (const struct gc_domain *old = from->domains; old < from->domains + from->count; old++) {
+        const struct gc_domain *new = domain_of_type(to, old->type);
+
+        if (!new || new->tree->gpus != old->tree->gpus ||
+            memcmp(new->devices, old->devices, old->tree->gpus * sizeof(*old->devices)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static int follow_index(const struct gc_layout *from, unsigned index, const struct gc_layout *to)
+{
+    for (const struct gc_domain *old = from->domains; old < from->domains + from->count; old++) {
+        const struct gc_domain *new = domain_of_type(to, old->type);
+
+        for (unsigned position = 0; position < old->tree->positions; position++)
+            if (old->at[position] == index)
+                return new ? follow_position(old, position, new) : -1;
+    }
+    return keeps_indexes(from, to) ? (int)index : -1;
+}
+
+bool gc_drains_renumber(struct gc_drains *moved, const struct gc_drains *drains,
+                        const struct gc_layout *from, const struct gc_layout *to)
+{
+    struct gc_error ignored;
+
+    *moved = (struct gc_drains){0};
+    for (unsigned i = 0; i < drains->count; i++) {
+        const struct gc_drain *drain = &drains->gpu[i];
+        int index = follow_index(from, drain->index, to);
+
+        if (index < 0 || (index != GC_NO_GPU && gc_drains_add(moved, (unsigned)index, drain->since,
+                                                              drain->reason, &ignored))) {
+            gc_drains_clear(moved);
+            return false;
+        }
+    }
+    return true;
 }
 
 /* Reads digits and the text that must follow them. Returns what comes after, or NULL. */

@@ -9,8 +9,7 @@
 #ifndef GC_COMMON_DRAINS_H
 #define GC_COMMON_DRAINS_H
 
-#include "common/error.h"
-#include "common/set.h"
+#include "common/chunk/layout.h"
 
 /* What drains follow in a node's Comment or Extra, where they come before the layout. */
 #define GC_DRAINS_LABEL "GresDrained="
@@ -44,6 +43,16 @@ int gc_drains_add(struct gc_drains *drains, unsigned index, int64_t since, const
                   struct gc_error *err);
 void gc_drains_remove(struct gc_drains *drains, const struct gc_set *indexes);
 void gc_drains_clear(struct gc_drains *drains);
+
+int gc_drains_copy(struct gc_drains *copy, const struct gc_drains *drains, struct gc_error *err);
+
+/*
+ * Fills `moved` with the same GPUs, by their indexes under a new layout. When a GPU is taken out or
+ * put back, the others keep their positions, and one whose position is now empty is left out.
+ * Returns false, with `moved` empty, if the layouts do not tell which GPU is which.
+ */
+bool gc_drains_renumber(struct gc_drains *moved, const struct gc_drains *drains,
+                        const struct gc_layout *from, const struct gc_layout *to);
 
 /* Reads up to a space or the end; NULL is no drains. It leaves `drains` empty when it fails. */
 int gc_drains_parse(struct gc_drains *drains, const char *text, struct gc_error *err);

@@ -8,7 +8,7 @@
 
 #include "common/chunk/drains.h"
 
-static bool same_type(const char *a, const char *b)
+bool gc_same_type(const char *a, const char *b)
 {
     return a && b ? !strcasecmp(a, b) : a == b;
 }
@@ -76,7 +76,7 @@ void gc_layout_clear(struct gc_layout *layout)
 static bool is_first_of_type(const struct gc_listed_gpu *gpus, unsigned index)
 {
     for (unsigned i = index; i--;)
-        if (same_type(gpus[i].type, gpus[index].type))
+        if (gc_same_type(gpus[i].type, gpus[index].type))
             return false;
     return true;
 }
@@ -91,7 +91,7 @@ static enum gc_layout_result build_domain(struct gc_layout *layout,
     for (unsigned i = first; i < count; i++) {
         const struct gc_settings *other = gpus[i].settings;
 
-        if (!same_type(gpus[i].type, gpus[first].type))
+        if (!gc_same_type(gpus[i].type, gpus[first].type))
             continue;
         if (!gc_settings_equal(other, settings)) {
             gc_fail(err,
@@ -173,7 +173,7 @@ static int parse_domain(struct gc_layout *layout, char *text, struct gc_set *cla
     if (strcmp(name, "gpu") != 0 || !sizes || !order || text)
         return gc_fail(err, "entry %u is not gpu[:TYPE]:sizes=...;order=...", layout->count + 1);
     for (unsigned i = 0; i < layout->count; i++)
-        if (same_type(layout->domains[i].type, type))
+        if (gc_same_type(layout->domains[i].type, type))
             return gc_fail(err, "entry %u repeats a Type", layout->count + 1);
     if (layout->count && !(type && layout->domains[0].type))
         return gc_fail(err, "it has GPUs with and without a Type");

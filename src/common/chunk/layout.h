@@ -37,6 +37,9 @@ struct gc_layout {
     struct gc_domain *domains;
 };
 
+/* Either may be NULL, for no Type. */
+bool gc_same_type(const char *a, const char *b);
+
 /* One GPU of a node, in the order in which slurmd lists them. */
 struct gc_listed_gpu {
     const char *type;

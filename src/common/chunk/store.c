@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 #define MAGIC "slurm-gpu-chunk state "
-#define HEADER MAGIC "1\n"
+#define HEADER MAGIC "2\n"
+#define HEADER_1 MAGIC "1\n"
 
 enum {
     HEADER_LENGTH = sizeof(HEADER) - 1,
@@ -26,11 +27,21 @@ static uint64_t hash_more(uint64_t hash, const char *bytes, size_t length)
     return hash;
 }
 
-static void make_footer(char footer[static FOOTER_LENGTH + 1], const char *lines, size_t length)
+static void make_footer(char footer[static FOOTER_LENGTH + 1], const char *header,
+                        const char *lines, size_t length)
 {
-    uint64_t hash = hash_more(UINT64_C(0xcbf29ce484222325), HEADER, HEADER_LENGTH);
+    uint64_t hash = hash_more(UINT64_C(0xcbf29ce484222325), header, HEADER_LENGTH);
 
     snprintf(footer, FOOTER_LENGTH + 1, "end %016" PRIx64 "\n", hash_more(hash, lines, length));
+}
+
+static bool split_line(char *line, struct gc_stored *stored)
+{
+    stored->node = strsep(&line, " ");
+    stored->value = strsep(&line, " ");
+    stored->drains = strsep(&line, " ");
+    stored->numbering = line;
+    return stored->value && (!stored->drains || stored->numbering);
 }
 
 int gc_store_parse(char *text, size_t length, gc_store_visit *visit, void *arg,
@@ -40,23 +51,24 @@ int gc_store_parse(char *text, size_t length, gc_store_visit *visit, void *arg,
 
     if (length < HEADER_LENGTH + FOOTER_LENGTH || memcmp(text, MAGIC, strlen(MAGIC)) != 0)
         return gc_fail(err, "it is cut short or is not our state file");
-    if (memcmp(text, HEADER, HEADER_LENGTH) != 0)
+    if (memcmp(text, HEADER, HEADER_LENGTH) != 0 && memcmp(text, HEADER_1, HEADER_LENGTH) != 0)
         return gc_fail(err, "its format is from a later release of slurm-gpu-chunk");
     end = text + length - FOOTER_LENGTH;
     text += HEADER_LENGTH;
-    make_footer(footer, text, (size_t)(end - text));
+    make_footer(footer, text - HEADER_LENGTH, text, (size_t)(end - text));
     if (memcmp(end, footer, FOOTER_LENGTH) != 0)
         return gc_fail(err, "its checksum does not match");
 
     while (text < end) {
         char *newline = memchr(text, '\n', (size_t)(end - text));
-        char *space = newline ? memchr(text, ' ', (size_t)(newline - text)) : NULL;
+        struct gc_stored stored;
 
-        if (!space)
+        if (newline)
+            *newline = '\0';
+        if (!newline || !split_line(text, &stored))
             return gc_fail(err, "a line is not a node and its layout");
-        *space = *newline = '\0';
-        if (visit(text, space + 1, arg, err))
-            return gc_fail_in(err, "node %s", text);
+        if (visit(&stored, arg, err))
+            return gc_fail_in(err, "node %s", stored.node);
         text = newline + 1;
     }
     return 0;
@@ -83,11 +95,11 @@ int gc_store_load(const char *path, gc_store_visit *visit, void *arg, struct gc_
     return rc;
 }
 
-static int note_chunks(const char *node, const char *value, void *found, struct gc_error *err)
+static int note_chunks(const struct gc_stored *stored, void *found, struct gc_error *err)
 {
-    (void)node;
     (void)err;
-    *(bool *)found |= strcmp(value, GC_STORE_PLAIN) != 0 && strcmp(value, GC_STORE_HELD) != 0;
+    *(bool *)found |= stored->drains || (strcmp(stored->value, GC_STORE_PLAIN) != 0 &&
+                                         strcmp(stored->value, GC_STORE_HELD) != 0);
     return 0;
 }
 
@@ -100,16 +112,19 @@ bool gc_store_has_chunks(const char *path)
     return found;
 }
 
-void gc_store_print_node(FILE *lines, const char *node, const char *value)
+void gc_store_print_node(FILE *lines, const struct gc_stored *stored)
 {
-    fprintf(lines, "%s %s\n", node, value);
+    fprintf(lines, "%s %s", stored->node, stored->value);
+    if (stored->drains)
+        fprintf(lines, " %s %s", stored->drains, stored->numbering);
+    fputc('\n', lines);
 }
 
 void gc_store_print(FILE *out, const char *lines, size_t length)
 {
     char footer[FOOTER_LENGTH + 1];
 
-    make_footer(footer, lines, length);
+    make_footer(footer, HEADER, lines, length);
     fputs(HEADER, out);
     fwrite(lines, 1, length, out);
     fputs(footer, out);

@@ -157,6 +157,28 @@ static uint64_t pci_key(const struct gc_pci *pci)
            pci->function;
 }
 
+static bool take_hex(const char **text, size_t most_digits, char end, unsigned long *value)
+{
+    size_t digits = strspn(*text, "0123456789abcdefABCDEF");
+
+    if (!digits || digits > most_digits || (*text)[digits] != end)
+        return false;
+    *value = strtoul(*text, NULL, 16);
+    *text += digits + 1;
+    return true;
+}
+
+bool gc_pci_parse(const char *text, struct gc_pci *pci)
+{
+    unsigned long domain, bus, device, function;
+
+    if (!take_hex(&text, 8, ':', &domain) || !take_hex(&text, 2, ':', &bus) ||
+        !take_hex(&text, 2, '.', &device) || !take_hex(&text, 1, '\0', &function))
+        return false;
+    *pci = (struct gc_pci){true, domain, bus, device, function};
+    return true;
+}
+
 int gc_pci_compare(const struct gc_pci *a, const struct gc_pci *b)
 {
     return (pci_key(a) > pci_key(b)) - (pci_key(a) < pci_key(b));

@@ -123,6 +123,7 @@ int gc_gpu_name(struct gc_gpu *gpu, const char *name, struct gc_error *err);
 /* Orders device files as Slurm does: numbers by value, and NULL last. */
 int gc_file_compare(const char *a, const char *b);
 
+bool gc_pci_parse(const char *text, struct gc_pci *pci);
 int gc_pci_compare(const struct gc_pci *a, const struct gc_pci *b);
 /* Writes it as 0000:c1:00.0, and returns `text`; NULL if it is not known. */
 const char *gc_pci_format(const struct gc_pci *pci, char text[static GC_PCI_TEXT]);

@@ -27,28 +27,6 @@ struct driver {
     struct gc_card cards[GC_MAX_DEVICES];
 };
 
-static bool take_hex(const char **text, size_t most_digits, char end, unsigned long *value)
-{
-    size_t digits = strspn(*text, HEX_DIGITS);
-
-    if (!digits || digits > most_digits || (*text)[digits] != end)
-        return false;
-    *value = strtoul(*text, NULL, 16);
-    *text += digits + 1;
-    return true;
-}
-
-static bool parse_address(const char *text, struct gc_pci *pci)
-{
-    unsigned long domain, bus, device, function;
-
-    if (!take_hex(&text, 8, ':', &domain) || !take_hex(&text, 2, ':', &bus) ||
-        !take_hex(&text, 2, '.', &device) || !take_hex(&text, 1, '\0', &function))
-        return false;
-    *pci = (struct gc_pci){true, domain, bus, device, function};
-    return true;
-}
-
 /* Until the GPU is initialised, its UUID is a row of question marks. */
 static bool is_uuid(const char *text)
 {
@@ -86,7 +64,7 @@ static int read_card(struct driver *driver, const char *name, struct gc_error *e
     char path[PATH_MAX], *text;
     int rc;
 
-    if (!parse_address(name, &card.pci))
+    if (!gc_pci_parse(name, &card.pci))
         return 0;
     gc_text_path(path, CARDS "/%s/information", driver->root, name);
     text = gc_text_read(path, GC_MAX_DRIVER_FILE, err);

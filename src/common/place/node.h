@@ -10,11 +10,17 @@ enum {
     GC_MAX_SOCKETS = 64
 };
 
+/* Why a job may not have a GPU, whether it is busy or not. */
+enum {
+    GC_NOT_FOR_JOB = 1 << 0, /* as by a reservation */
+    GC_DRAINED = 1 << 1,
+};
+
 struct gc_gpu {
     uint64_t sockets; /* a bit for each socket that its Cores are on; 0 if it has no Cores */
     uint32_t end;     /* when the last of its holders ends */
     uint16_t holders; /* more than one only with shard or mps */
-    bool withheld;    /* the job may not have it, whether it is busy or not */
+    uint8_t withheld; /* GC_NOT_FOR_JOB, GC_DRAINED, both or 0 */
     bool chunked;     /* it is in a domain of the layout */
 };
 

@@ -287,7 +287,11 @@ enum gc_offer_result gc_offer_when_idle(const struct gc_query *query, const stru
 {
     struct gc_node_copy copy;
 
-    gc_node_release_all(gc_node_copy(&copy, node));
+    gc_node_copy(&copy, node);
+    /* A job that only a drained GPU holds back must wait, and not be refused. */
+    for (unsigned i = 0; !query->heeds_drains && i < node->gpu_count; i++)
+        copy.gpus[i].withheld &= GC_NOT_FOR_JOB;
+    gc_node_release_all(&copy.node);
     return gc_offer_make(query, &copy.node, merit, offer);
 }
 

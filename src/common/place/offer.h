@@ -20,6 +20,7 @@ struct gc_query {
     uint32_t now;
     enum gc_cpu_rule cpu_rule;
     bool exact;           /* the count may not be rounded up */
+    bool heeds_drains;    /* in gc_offer_when_idle() too */
     unsigned passed_over; /* how many better choices, each on other sockets, to pass over */
 
     /* gc_query_make() works these out. */

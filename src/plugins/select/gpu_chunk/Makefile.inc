@@ -1,6 +1,7 @@
 plugin_PROGRAMS += plugins/select_cons_tres.so
 plugins_select_cons_tres_so_SOURCES = \
 	%D%/call.h \
+	%D%/layouts/drain.c %D%/layouts/drain.h \
 	%D%/layouts/lifecycle.c %D%/layouts/lifecycle.h \
 	%D%/layouts/predict.c %D%/layouts/predict.h \
 	%D%/layouts/publish.c %D%/layouts/publish.h \
@@ -10,6 +11,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/place/attempt.c %D%/place/attempt.h \
 	%D%/place/commit.c %D%/place/commit.h \
 	%D%/place/confirm.c %D%/place/confirm.h \
+	%D%/place/drained.c %D%/place/drained.h \
 	%D%/place/notice.c %D%/place/notice.h \
 	%D%/place/plans.c %D%/place/plans.h \
 	%D%/place/pool.c %D%/place/pool.h \

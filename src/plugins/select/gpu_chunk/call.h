@@ -17,6 +17,7 @@ struct gc_call {
     gc_list_t *candidates; /* jobs that may be preempted, in Slurm's order */
     gc_list_t **victims;   /* out: those that must be */
     struct gc_test_tail tail;
+    bool heeds_drains; /* false in the test of whether the job could ever run */
 };
 
 static inline int gc_call_cons_tres(const struct gc_call *call)

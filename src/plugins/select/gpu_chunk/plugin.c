@@ -6,6 +6,7 @@
 #include "plugins/select/gpu_chunk/layouts/lifecycle.h"
 #include "plugins/select/gpu_chunk/layouts/publish.h"
 #include "plugins/select/gpu_chunk/locks.h"
+#include "plugins/select/gpu_chunk/place/drained.h"
 #include "plugins/select/gpu_chunk/place/stages.h"
 #include "plugins/select/gpu_chunk/quirks/shares.h"
 
@@ -44,6 +45,7 @@ static struct {
         gc_job_test_function *job_test;
     } cons_tres;
     struct gc_cluster cluster;
+    struct gc_last_call last_call;
     bool is_configuring; /* Slurm's nodes and jobs may change with no word to us */
 } plugin;
 
@@ -164,7 +166,7 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
                       uint32_t req_nodes, uint16_t mode, gc_list_t *candidates, gc_list_t **victims,
                       GC_TEST_TAIL_PARAMS)
 {
-    const struct gc_call call = {
+    struct gc_call call = {
         .cons_tres = plugin.cons_tres.job_test,
         .job = job,
         .nodes = nodes,
@@ -184,9 +186,15 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
     GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, WRITE_LOCK)
                         ? GC_HOLDS(JOB_LOCK, READ_LOCK)
                         : GC_HOLDS(NODE_LOCK, READ_LOCK) && GC_HOLDS(JOB_LOCK, WRITE_LOCK));
+    call.heeds_drains = gc_drained_are_heeded(&plugin.last_call, &call);
     gc_shares_guard(&call);
     rc = gc_stages_run(&call, &plugin.cluster);
     if (plugin.is_configuring)
         gc_cluster_clear(&plugin.cluster);
-    return rc == SLURM_SUCCESS ? gc_shares_fix(&call) : rc;
+    if (rc == SLURM_SUCCESS)
+        rc = gc_shares_fix(&call);
+    if (rc == SLURM_SUCCESS)
+        rc = gc_drained_check(&call);
+    gc_last_call_set(&plugin.last_call, &call, rc);
+    return rc;
 }

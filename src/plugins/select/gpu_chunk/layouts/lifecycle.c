@@ -3,6 +3,7 @@
 
 #include "common/chunk/store.h"
 #include "keys/keys.h"
+#include "plugins/select/gpu_chunk/layouts/drain.h"
 #include "plugins/select/gpu_chunk/layouts/predict.h"
 #include "plugins/select/gpu_chunk/layouts/publish.h"
 #include "plugins/select/gpu_chunk/layouts/saver.h"
@@ -27,7 +28,9 @@ bool gc_lifecycle_is_live(void)
 
 static void learn(node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
 {
-    if (gc_table_set(node, origin, chunks))
+    bool changed = gc_table_set(node, origin, chunks);
+
+    if (gc_drain_follow_layout(node) || changed)
         gc_saver_request(state_path);
     gc_publish(node);
 }
@@ -100,21 +103,69 @@ static int on_validated(const char *name, int rc, char **reason_down)
     return EINVAL;
 }
 
-static int restore_node(const char *name, const char *value, void *found, struct gc_error *err)
+static int on_drain(const update_node_msg_t *request, uid_t uid, struct gc_error *err)
 {
-    const node_record_t *node = find_node_record2((char *)name);
-    bool plain = !strcmp(value, GC_STORE_PLAIN);
+    const slurmctld_lock_t locks = {.conf = READ_LOCK, .job = WRITE_LOCK, .node = WRITE_LOCK};
+    unsigned patience;
+    int rc;
+
+    lock_slurmctld(locks);
+    /* The command must still be listening when we give up on the disk. */
+    patience = slurm_conf.msg_timeout / 2;
+    rc = gc_drain_request(request, uid, err);
+    if (!rc)
+        gc_saver_request(state_path);
+    unlock_slurmctld(locks);
+    if (!rc && gc_saver_wait(patience, err))
+        return gc_fail_in(err, "the change is in force, but is not yet saved for a restart of the "
+                               "controller");
+    return rc;
+}
+
+/* `numbering` is a layout, or any other text if that is not known. */
+static int restore_drains(const node_record_t *node, const char *text, const char *numbering,
+                          struct gc_error *err)
+{
+    struct gc_drains drains;
     struct gc_chunks *chunks;
+
+    if (!text)
+        return 0;
+    if (gc_drains_parse(&drains, text, err))
+        return -1;
+    chunks = gc_chunks_get(numbering, err);
+    gc_table_set_drains(node, &drains, chunks);
+    gc_chunks_release(chunks);
+    return 0;
+}
+
+static int restore_node(const struct gc_stored *stored, void *found, struct gc_error *err)
+{
+    const node_record_t *node = find_node_record2((char *)stored->node);
+    bool plain = !strcmp(stored->value, GC_STORE_PLAIN);
+    struct gc_chunks *chunks = NULL;
 
     if (!*(bool *)found)
         gc_table_clear();
     *(bool *)found = true;
     if (!gc_node_has_gpus(node))
         return 0;
+    if (!plain && strcmp(stored->value, GC_STORE_HELD) != 0)
+        chunks = chunks_for(node, stored->value, err);
     /* A layout that no longer suits slurm.conf is held until the node reports its new one. */
-    chunks = plain || !strcmp(value, GC_STORE_HELD) ? NULL : chunks_for(node, value, err);
-    gc_table_set(node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
-    return 0;
+    if (strcmp(stored->value, GC_STORE_UNSEEN) != 0)
+        gc_table_set(node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
+    return restore_drains(node, stored->drains, stored->numbering, err);
+}
+
+/* No node would report its drains again, but Slurm has saved the text that shows them. */
+static void hold_node(const node_record_t *node)
+{
+    const char *shown = gc_drains_unlabel(node->comment);
+    struct gc_error ignored;
+
+    gc_table_set(node, GC_HELD, NULL);
+    restore_drains(node, shown ? shown : gc_drains_unlabel(node->extra), GC_STORE_HELD, &ignored);
 }
 
 static void restore(bool starting)
@@ -133,11 +184,11 @@ static void restore(bool starting)
               state_path, err.text);
         for (int i = 0; i < node_record_count; i++)
             if (gc_node_has_gpus(node_record_table_ptr[i]))
-                gc_table_set(node_record_table_ptr[i], GC_HELD, NULL);
+                hold_node(node_record_table_ptr[i]);
     }
 }
 
-static const struct gc_registration_hooks hooks = {on_unpack, on_validated};
+static const struct gc_controller_hooks hooks = {on_unpack, on_validated, on_drain};
 
 static int refuse_chunks_without_preload(struct gc_error *err)
 {
@@ -166,9 +217,15 @@ int gc_lifecycle_sync(struct gc_error *err)
         restore(starting);
     if (gc_predict_layouts())
         gc_saver_request(state_path);
-    for (int i = 0; i < node_record_count; i++)
-        if (node_record_table_ptr[i])
-            gc_publish(node_record_table_ptr[i]);
+    for (int i = 0; i < node_record_count; i++) {
+        node_record_t *node = node_record_table_ptr[i];
+
+        if (!node)
+            continue;
+        if (gc_drain_follow_layout(node))
+            gc_saver_request(state_path);
+        gc_publish(node);
+    }
     return 0;
 }
 

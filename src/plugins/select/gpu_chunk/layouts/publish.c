@@ -1,16 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/layouts/publish.h"
 
-static bool fill(char **field, const node_record_t *node, const struct gc_chunks *chunks)
+/* Returns the text, to xfree(). */
+static char *describe(const node_record_t *node, const struct gc_chunks *chunks)
 {
     const char *gres = node->gres ? node->gres : node->config_ptr->gres;
+    const struct gc_drains *drains = &gc_table_get(node)->drains;
+    char *drained = drains->count ? gc_drains_format(drains) : NULL, *text = NULL;
+
+    if (drained)
+        xstrfmtcat(text, GC_DRAINS_LABEL "%s ", drained);
+    xstrfmtcat(text, GC_LAYOUT_LABEL "%s",
+               gc_layout_follows_gres(&chunks->layout, gres) ? chunks->brief : chunks->text);
+    free(drained);
+    return text;
+}
+
+static bool fill(char **field, const node_record_t *node, const struct gc_chunks *chunks)
+{
     char *empty = NULL, *text;
 
     if (__atomic_load_n(field, __ATOMIC_ACQUIRE))
         return false;
-    text = xstrdup_printf(GC_LAYOUT_LABEL "%s", gc_layout_follows_gres(&chunks->layout, gres)
-                                                    ? chunks->brief
-                                                    : chunks->text);
+    text = describe(node, chunks);
     if (!__atomic_compare_exchange_n(field, &empty, text, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
         xfree(text);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Shows a node's layout in its Comment, or in Extra if an admin uses the Comment. */
+/* Shows a node's layout and drained GPUs in its Comment, or in Extra if an admin uses the Comment.
+ */
 #ifndef GC_SELECT_PUBLISH_H
 #define GC_SELECT_PUBLISH_H
 

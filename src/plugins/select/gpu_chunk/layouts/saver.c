@@ -13,10 +13,14 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t tried = PTHREAD_COND_INITIALIZER;
 static struct {
     pthread_t thread;
     bool running, wanted, finishing;
     bool behind; /* from a request until it has been written */
+    uint64_t requests, requests_tried;
+    bool failing;
+    struct gc_error failure;
     char *path;
     bool seen;
     struct stat last;
@@ -39,11 +43,9 @@ static int save(const char *path, struct gc_error *err)
     char *lines = NULL;
     size_t length;
     FILE *out = open_memstream(&lines, &length);
-    int rc;
+    int rc = out ? gc_table_print(out) : -1;
 
-    if (out)
-        gc_table_print(out);
-    if (!out || fclose(out))
+    if (!out || fclose(out) || rc)
         rc = gc_fail(err, "out of memory");
     else
         rc = gc_store_save(path, lines, length, err);
@@ -52,8 +54,9 @@ static int save(const char *path, struct gc_error *err)
 }
 
 /* Called, and returns, with the lock held. */
-static void save_once(bool *failing)
+static void save_once(void)
 {
+    uint64_t requests = saver.requests;
     char *path = xstrdup(saver.path);
     struct stat written = {0};
     struct gc_error err;
@@ -64,28 +67,30 @@ static void save_once(bool *failing)
     rc = save(path, &err);
     if (!rc)
         stat(path, &written);
-    else if (!*failing)
+    xfree(path);
+    pthread_mutex_lock(&lock);
+    if (rc && !saver.failing)
         error("gpu_chunk: cannot save the nodes' layouts: %s; the last good file stays, and we "
               "try again every %d seconds",
               err.text, RETRY_SECONDS);
-    *failing = rc != 0;
-    xfree(path);
-    pthread_mutex_lock(&lock);
+    if (rc)
+        saver.failure = err;
+    saver.failing = rc != 0;
     note_file(&written);
-    saver.behind = *failing || saver.wanted;
+    saver.behind = saver.failing || saver.wanted;
+    saver.requests_tried = requests;
+    pthread_cond_broadcast(&tried);
 }
 
 static void *run(void *unused)
 {
-    bool failing = false;
-
     pthread_mutex_lock(&lock);
     while (saver.wanted || !saver.finishing) {
         struct timespec retry = {.tv_sec = time(NULL) + RETRY_SECONDS};
 
         if (saver.wanted) {
-            save_once(&failing);
-        } else if (failing) {
+            save_once();
+        } else if (saver.failing) {
             pthread_cond_timedwait(&wake, &lock, &retry);
             saver.wanted = true;
         } else {
@@ -115,6 +120,7 @@ void gc_saver_request(const char *path)
     xfree(saver.path);
     saver.path = xstrdup(path);
     saver.wanted = saver.behind = true;
+    saver.requests++;
     if (!saver.running) {
         errno = start_deaf_thread();
         saver.running = !errno;
@@ -123,6 +129,23 @@ void gc_saver_request(const char *path)
     }
     pthread_cond_signal(&wake);
     pthread_mutex_unlock(&lock);
+}
+
+int gc_saver_wait(unsigned seconds, struct gc_error *err)
+{
+    const struct timespec deadline = {.tv_sec = time(NULL) + seconds + 1};
+    uint64_t requests;
+    int rc = 0;
+
+    pthread_mutex_lock(&lock);
+    requests = saver.requests;
+    while (!rc && saver.requests_tried < requests)
+        if (pthread_cond_timedwait(&tried, &lock, &deadline))
+            rc = gc_fail(err, "the write has taken over %u seconds", seconds);
+    if (!rc && saver.failing)
+        rc = gc_fail(err, "%s", saver.failure.text);
+    pthread_mutex_unlock(&lock);
+    return rc;
 }
 
 void gc_saver_finish(void)
@@ -134,7 +157,7 @@ void gc_saver_finish(void)
     pthread_cond_signal(&wake);
     pthread_mutex_unlock(&lock);
     pthread_join(saver.thread, NULL);
-    saver.running = saver.finishing = saver.behind = saver.seen = false;
+    saver.running = saver.finishing = saver.behind = saver.failing = saver.seen = false;
     xfree(saver.path);
 }
 

@@ -6,9 +6,14 @@
 
 #include <stdbool.h>
 
+#include "common/error.h"
+
 /* Has the table of layouts written to `path` soon. Requests that come during a write share the next
  * one. */
 void gc_saver_request(const char *path);
+
+/* Fails unless what has been requested so far reaches the disk in time. Hold no lock of Slurm's. */
+int gc_saver_wait(unsigned seconds, struct gc_error *err);
 
 /* Waits for a write in progress, and gives up on one that keeps failing. */
 void gc_saver_finish(void);

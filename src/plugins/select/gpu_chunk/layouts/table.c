@@ -10,6 +10,7 @@
 static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gc_table_entry *entries; /* by node index */
 static int entry_count;
+static bitstr_t *drained_nodes; /* NULL until a node has a drained GPU */
 static void *chunks_by_text;
 static uint32_t version;
 
@@ -64,8 +65,20 @@ void gc_chunks_release(struct gc_chunks *chunks)
 static void forget(struct gc_table_entry *entry)
 {
     gc_chunks_release(entry->chunks);
+    gc_chunks_release(entry->numbering);
+    gc_drains_clear(&entry->drains);
     xfree(entry->name);
     *entry = (struct gc_table_entry){0};
+}
+
+static void note_drains(int index)
+{
+    if (entries[index].drains.count && !drained_nodes)
+        drained_nodes = bit_alloc(entry_count);
+    if (entries[index].drains.count)
+        bit_set(drained_nodes, index);
+    else if (drained_nodes)
+        bit_clear(drained_nodes, index);
 }
 
 static void replace_entries(struct gc_table_entry *next, int count)
@@ -75,6 +88,9 @@ static void replace_entries(struct gc_table_entry *next, int count)
     xfree(entries);
     entries = next;
     entry_count = count;
+    FREE_NULL_BITMAP(drained_nodes);
+    for (int i = 0; i < count; i++)
+        note_drains(i);
 }
 
 void gc_table_reindex(void)
@@ -130,23 +146,64 @@ static const char *saved_value(const struct gc_table_entry *entry)
 {
     if (entry->origin == GC_REPORTED)
         return entry->chunks ? entry->chunks->text : GC_STORE_PLAIN;
-    return entry->origin == GC_HELD ? GC_STORE_HELD : NULL;
+    if (entry->origin == GC_HELD)
+        return GC_STORE_HELD;
+    return entry->drains.count ? GC_STORE_UNSEEN : NULL;
 }
 
-bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
+/* Returns with the print lock held. */
+static struct gc_table_entry *open_entry(const node_record_t *node)
 {
-    struct gc_table_entry next = {xstrdup(node->name), origin, chunks, NULL, ++version}, *entry;
-    bool changed;
+    struct gc_table_entry *entry;
 
     if ((int)node->index >= entry_count)
         gc_table_reindex();
     pthread_mutex_lock(&print_lock);
     entry = &entries[node->index];
-    changed = xstrcmp(saved_value(entry), saved_value(&next)) != 0;
-    forget(entry);
-    *entry = next;
+    xfree(entry->name);
+    entry->name = xstrdup(node->name);
+    entry->gpus = NULL;
+    entry->version = ++version;
+    return entry;
+}
+
+bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
+{
+    struct gc_table_entry *entry = open_entry(node), old = *entry;
+    bool changed;
+
+    entry->origin = origin;
+    entry->chunks = chunks;
+    changed = xstrcmp(saved_value(&old), saved_value(entry)) != 0;
+    gc_chunks_release(old.chunks);
     pthread_mutex_unlock(&print_lock);
     return changed;
+}
+
+void gc_table_set_drains(const node_record_t *node, struct gc_drains *drains,
+                         struct gc_chunks *numbering)
+{
+    struct gc_table_entry *entry = open_entry(node), old = *entry;
+
+    entry->drains = *drains;
+    entry->numbering = drains->count ? numbering : NULL;
+    if (entry->numbering)
+        entry->numbering->users++;
+    *drains = (struct gc_drains){0};
+    gc_drains_clear(&old.drains);
+    gc_chunks_release(old.numbering);
+    note_drains((int)node->index);
+    pthread_mutex_unlock(&print_lock);
+}
+
+bool gc_table_has_drains(bitstr_t *nodes)
+{
+    return drained_nodes && bit_overlap_any(drained_nodes, nodes);
+}
+
+bitstr_t *gc_table_drained_nodes(void)
+{
+    return drained_nodes;
 }
 
 bool gc_node_is_asleep(const node_record_t *node)
@@ -160,11 +217,27 @@ bool gc_table_trusts(const node_record_t *node, const struct gc_table_entry *ent
            (entry->origin == GC_CONFIGURED && (IS_NODE_CLOUD(node) || gc_node_is_asleep(node)));
 }
 
-void gc_table_print(FILE *lines)
+static int print_entry(FILE *lines, const struct gc_table_entry *entry)
 {
+    char *drains = entry->drains.count ? gc_drains_format(&entry->drains) : NULL;
+    const struct gc_stored stored = {entry->name, saved_value(entry), drains,
+                                     entry->numbering ? entry->numbering->text : GC_STORE_HELD};
+
+    if (entry->drains.count && !drains)
+        return -1;
+    if (stored.value)
+        gc_store_print_node(lines, &stored);
+    free(drains);
+    return 0;
+}
+
+int gc_table_print(FILE *lines)
+{
+    int rc = 0;
+
     pthread_mutex_lock(&print_lock);
-    for (int i = 0; i < entry_count; i++)
-        if (saved_value(&entries[i]))
-            gc_store_print_node(lines, entries[i].name, saved_value(&entries[i]));
+    for (int i = 0; !rc && i < entry_count; i++)
+        rc = print_entry(lines, &entries[i]);
     pthread_mutex_unlock(&print_lock);
+    return rc;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What the controller knows of each node's layout. It changes only under Slurm's node write lock,
- * so the node read lock is enough to read it.
+ * What the controller knows of each node's layout and drained GPUs. It changes only under Slurm's
+ * node write lock, so the node read lock is enough to read it.
  */
 #ifndef GC_SELECT_TABLE_H
 #define GC_SELECT_TABLE_H
 
-#include "common/chunk/layout.h"
+#include "common/chunk/drains.h"
 #include "slurm/compat_ctld.h"
 
 /* Nodes with the same layout share one of these. */
@@ -32,6 +32,8 @@ struct gc_table_entry {
     struct gc_chunks *chunks; /* NULL: not chunked */
     gres_node_state_t *gpus;  /* see gc_table_gpus() */
     uint32_t version;         /* the table's, when the entry was last set */
+    struct gc_drains drains;
+    struct gc_chunks *numbering; /* the layout that the drains' indexes are of, if that is known */
 };
 
 /* Returns a reference for gc_table_set() or gc_chunks_release(), or NULL if the text is bad. */
@@ -57,13 +59,21 @@ gres_node_state_t *gc_table_gpus(const node_record_t *node);
 /* Takes over the reference. Returns whether what gc_table_print() writes has changed. */
 bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks);
 
+/* Takes over `drains` and leaves it empty. It makes its own reference to `numbering`. */
+void gc_table_set_drains(const node_record_t *node, struct gc_drains *drains,
+                         struct gc_chunks *numbering);
+
+/* Whether any of these nodes has a drained GPU. If so, the second gives all nodes that have. */
+bool gc_table_has_drains(bitstr_t *nodes);
+bitstr_t *gc_table_drained_nodes(void);
+
 /* Whether jobs may be given the node's GPUs on the strength of what is known. */
 bool gc_table_trusts(const node_record_t *node, const struct gc_table_entry *entry);
 
 /* Whether the node cannot register until a job wakes it. */
 bool gc_node_is_asleep(const node_record_t *node);
 
-/* Writes the lines of the state file. It needs none of Slurm's locks. */
-void gc_table_print(FILE *lines);
+/* Writes the lines of the state file. It needs none of Slurm's locks, and fails without memory. */
+int gc_table_print(FILE *lines);
 
 #endif

@@ -61,6 +61,14 @@ static void put_mask(const struct gc_attempt *attempt, const struct gc_shown_nod
         gc_gpustate_itemize(gpus, kept->chunks);
         gc_gpustate_hide(gpus, &shown->offer.shown, shows_unchunked(attempt, &shown->offer),
                          &mask->hidden);
+    } else if (kept->has_drains && kept->chunks && attempt->question != GC_ASK_IDLE &&
+               gc_call_is_reservation(attempt->test->call)) {
+        struct gc_set sound, drained = gc_drains_indexes(&gc_table_get(node)->drains);
+
+        gc_set_fill(&sound, kept->node.gpu_count);
+        gc_set_subtract(&sound, &drained);
+        mask->gpus = gpus;
+        gc_gpustate_hide(gpus, &sound, true, &mask->hidden);
     }
 }
 

@@ -55,9 +55,11 @@ static inline bool gc_attempt_chose(const struct gc_attempt *attempt,
 static inline bool gc_attempt_masks(const struct gc_attempt *attempt,
                                     const struct gc_shown_node *shown)
 {
+    const struct gc_cluster_node *kept = &attempt->test->cluster->nodes[shown->index];
+
     return !attempt->unmasked &&
-           gc_request_meets_chunks(&attempt->test->request,
-                                   attempt->test->cluster->nodes[shown->index].node.layout);
+           (gc_request_meets_chunks(&attempt->test->request, kept->node.layout) ||
+            (kept->has_drains && kept->chunks));
 }
 
 #endif

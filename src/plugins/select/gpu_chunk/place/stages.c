@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/place/stages.h"
 
+#include "plugins/select/gpu_chunk/place/drained.h"
 #include "plugins/select/gpu_chunk/place/notice.h"
 #include "plugins/select/gpu_chunk/place/plans.h"
 #include "plugins/select/gpu_chunk/place/preempt.h"
@@ -15,6 +16,23 @@ static void run_stage(struct gc_plans *plans, gc_placer *place, struct gc_outcom
     for (unsigned i = 0; best->rc != SLURM_SUCCESS && (plan = gc_plans_get(plans, i)); i++)
         if (plan->state != GC_PLAN_FAILS)
             gc_plans_try(plans, plan, place, best);
+}
+
+/* Which plans there are does not depend on drains, so this leaves their states as they are. */
+static void run_idle_with_drains(struct gc_plans *plans, struct gc_outcome *best)
+{
+    const struct gc_plan *plan;
+
+    gc_outcome_clear(best);
+    *best = (struct gc_outcome){.rc = SLURM_ERROR};
+    for (unsigned i = 0; best->rc != SLURM_SUCCESS && (plan = gc_plans_get(plans, i)); i++) {
+        struct gc_plan copy = *plan;
+
+        plans->test->idle_heeds_drains = true;
+        if (copy.state != GC_PLAN_FAILS)
+            gc_plans_try(plans, &copy, gc_shortlist_idle, best);
+        plans->test->idle_heeds_drains = false;
+    }
 }
 
 static void find_earliest(struct gc_plans *plans, struct gc_outcome *best)
@@ -37,6 +55,8 @@ static void run_stages(struct gc_plans *plans, struct gc_outcome *best)
 
     if (call->mode == SELECT_MODE_TEST_ONLY) {
         run_stage(plans, gc_shortlist_idle, best);
+        if (best->rc == SLURM_SUCCESS && call->heeds_drains && gc_table_has_drains(best->nodes))
+            run_idle_with_drains(plans, best);
         return;
     }
     if (!in_future)
@@ -161,7 +181,7 @@ int gc_stages_run(const struct gc_call *call, struct gc_cluster *cluster)
         rc = place(&test);
         gc_job_test_close(&test);
     } else {
-        rc = gc_call_cons_tres(call);
+        rc = gc_drained_call_cons_tres(call);
     }
     if (rc == SLURM_SUCCESS && call->mode == SELECT_MODE_RUN_NOW)
         gc_notice_clear(call->job);

@@ -4,7 +4,7 @@
 #include "plugins/select/gpu_chunk/quirks/features.h"
 #include "slurm/jobspec.h"
 
-static bool takes_whole_nodes(const job_record_t *job)
+bool gc_job_takes_whole_nodes(const job_record_t *job)
 {
     return gc_compat_whole_nodes(job) || !job->part_ptr->max_share ||
            (job->details->core_spec != NO_VAL16 && gc_compat_may_specialize_cores());
@@ -144,13 +144,14 @@ bool gc_job_test_open(struct gc_job_test *test, const struct gc_call *call,
     bool is_backfill = call->mode == SELECT_MODE_WILL_RUN && (job->bit_flags & BACKFILL_TEST);
 
     gc_cluster_skip(cluster, is_backfill);
-    if (!job->gres_list_req || !job->details || !job->part_ptr || takes_whole_nodes(job))
+    if (!job->gres_list_req || !job->details || !job->part_ptr || gc_job_takes_whole_nodes(job))
         return false;
     *test = (struct gc_job_test){.call = call, .cluster = cluster};
     if (!read_request(test))
         return false;
     gc_cluster_update(cluster, is_backfill);
-    if (!has_chunked_node(test) && (call->mode == SELECT_MODE_TEST_ONLY || !has_unknown_node(test)))
+    if (!has_chunked_node(test) && !(call->heeds_drains && gc_table_has_drains(call->nodes)) &&
+        (call->mode == SELECT_MODE_TEST_ONLY || !has_unknown_node(test)))
         return false;
 
     test->shares_cores = may_share_cores(job);
@@ -173,6 +174,7 @@ struct gc_query gc_job_test_query(const struct gc_job_test *test, struct gc_spli
     struct gc_query query = gc_query_make(&test->request, split, test->cluster->now);
 
     query.cpu_rule = test->shares_cores ? GC_CPUS_SHARED : GC_CPUS_LEAST;
+    query.heeds_drains = test->idle_heeds_drains;
     query.exact = gc_call_is_reservation(test->call);
     return query;
 }

@@ -15,6 +15,7 @@ struct gc_job_test {
     gres_job_state_t *wants[GC_MAX_WANTS]; /* Slurm's record of each */
     unsigned part_nodes; /* see features.h: the nodes of this part of the job; or 0 for all */
     bool shares_cores;   /* it may run on cores that other jobs hold */
+    bool idle_heeds_drains;
 
     struct gc_supply *supplies; /* the job's nodes of each of the cluster's kinds */
     unsigned supply_count;
@@ -23,6 +24,8 @@ struct gc_job_test {
     struct gc_reserved reserved;
     struct gc_candidates candidates;
 };
+
+bool gc_job_takes_whole_nodes(const job_record_t *job);
 
 /* False, with nothing to close, if chunks have no say in the call. */
 bool gc_job_test_open(struct gc_job_test *test, const struct gc_call *call,

@@ -62,7 +62,7 @@ static bool move_off_held(const gres_job_state_t *wanted, const node_record_t *n
     bitstr_t *selected =
         node->index < wanted->total_node_cnt ? wanted->gres_bit_select[node->index] : NULL;
     bitoff_t taken = selected ? bit_ffs(selected) : -1;
-    struct gc_set held = {0};
+    struct gc_set held = gc_drains_indexes(&gc_table_get(node)->drains);
 
     if (!shares || taken < 0 || taken >= GC_MAX_DEVICES)
         return true;
@@ -96,6 +96,49 @@ int gc_shares_fix(const struct gc_call *call)
         }
     }
     return SLURM_SUCCESS;
+}
+
+static void hide_on_node(const struct gc_call *call, const node_record_t *node,
+                         struct gc_hidden_shares *hidden)
+{
+    const gres_node_state_t *gpus = gc_gpustate_of(node);
+    gres_node_state_t *shares = gpus ? gc_compat_shares(gpus) : NULL;
+
+    /* A reservation may be placed under the node read lock, so it must leave the node as it is. */
+    if (!shares || !shares->topo_cnt || !shares->topo_gres_bitmap || gc_call_is_reservation(call)) {
+        bit_clear(call->nodes, node->index);
+        return;
+    }
+    for (unsigned i = 0; i < shares->topo_cnt; i++) {
+        uint64_t *avail = &shares->topo_gres_cnt_avail[i];
+        bitoff_t index = gpu_of(shares, i);
+
+        if (index < 0 || !gc_drains_find(&gc_table_get(node)->drains, (unsigned)index))
+            continue;
+        xrecalloc(hidden->counts, hidden->count + 1, sizeof(*hidden->counts));
+        hidden->counts[hidden->count++] = (struct gc_hidden_count){avail, *avail};
+        /* Except in a test, cons_tres subtracts those in use, and would wrap around from 0. */
+        *avail = call->mode == SELECT_MODE_TEST_ONLY ? 0 : shares->topo_gres_cnt_alloc[i];
+    }
+}
+
+void gc_shares_hide_drained(const struct gc_call *call, struct gc_hidden_shares *hidden)
+{
+    bitstr_t *drained = gc_table_drained_nodes();
+
+    if (!list_find_first_ro(call->job->gres_list_req, is_shared, call->job))
+        return;
+    for (bitoff_t i = MAX(bit_ffs(drained), 0), last = bit_fls(drained); i <= last; i++)
+        if (bit_test(drained, i) && bit_test(call->nodes, i))
+            hide_on_node(call, node_record_table_ptr[i], hidden);
+}
+
+void gc_shares_reveal(struct gc_hidden_shares *hidden)
+{
+    for (unsigned i = 0; i < hidden->count; i++)
+        *hidden->counts[i].where = hidden->counts[i].count;
+    xfree(hidden->counts);
+    hidden->count = 0;
 }
 
 uint64_t *gc_shares_count(const node_record_t *node)

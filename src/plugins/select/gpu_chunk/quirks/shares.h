@@ -19,6 +19,21 @@ void gc_shares_guard(const struct gc_call *call);
  */
 int gc_shares_fix(const struct gc_call *call);
 
+/* What gc_shares_hide_drained() sets aside. It starts as {0}. */
+struct gc_hidden_shares {
+    struct gc_hidden_count {
+        uint64_t *where, count;
+    } * counts;
+    unsigned count;
+};
+
+/*
+ * If the job asks for shard or mps, leaves drained GPUs none to give until gc_shares_reveal(). A
+ * node whose shares are not known by GPU is taken out of the call.
+ */
+void gc_shares_hide_drained(const struct gc_call *call, struct gc_hidden_shares *hidden);
+void gc_shares_reveal(struct gc_hidden_shares *hidden);
+
 /*
  * Where gres.conf gives neither Type nor Cores, a node's first registration after a restart of the
  * controller makes Slurm forget which GPUs have shares in use. These carry the counts across it.

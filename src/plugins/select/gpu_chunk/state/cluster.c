@@ -59,6 +59,10 @@ static void read_hardware(struct gc_cluster *cluster, const node_record_t *node)
         bit_set(cluster->unconfirmed, node->index);
     keep_hardware(&kept->node,
                   gc_hardware_read(&copy, node, gpus, kept->chunks ? &kept->chunks->layout : NULL));
+    kept->has_drains = entry->drains.count > 0;
+    for (unsigned i = 0; kept->has_drains && i < kept->node.gpu_count; i++)
+        if (gc_drains_find(&entry->drains, i))
+            kept->node.gpus[i].withheld |= GC_DRAINED;
     kept->kind = kind_of(cluster, &kept->node, node);
     bit_set(cluster->kinds[kept->kind].nodes, node->index);
 }

@@ -27,7 +27,8 @@ struct gc_cluster_node {
     uint32_t version;   /* of its entry in the table of layouts */
     uint32_t read_at;   /* 0 if its state must be read again */
     uint32_t ends_read; /* the cluster's `epoch` at the time */
-    bool misfit;        /* "scontrol update" has changed its Gres under its layout */
+    bool has_drains;
+    bool misfit; /* "scontrol update" has changed its Gres under its layout */
 };
 
 /* It starts as zeros, and is filled when a job first asks for GPUs. */

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/select/gpu_chunk/place/drained.h"
+
+#include "plugins/select/gpu_chunk/place/test.h"
+#include "plugins/select/gpu_chunk/quirks/mask.h"
+#include "plugins/select/gpu_chunk/quirks/shares.h"
+
+bool gc_drained_are_heeded(const struct gc_last_call *last, const struct gc_call *call)
+{
+    return call->mode != SELECT_MODE_TEST_ONLY ||
+           (!call->victims && last->failed_to_start == call->job);
+}
+
+void gc_last_call_set(struct gc_last_call *last, const struct gc_call *call, int rc)
+{
+    last->failed_to_start =
+        rc != SLURM_SUCCESS && call->mode == SELECT_MODE_RUN_NOW ? call->job : NULL;
+}
+
+static int is_gpu_or_share(void *item, void *unused)
+{
+    const gres_state_t *gres = item;
+
+    (void)unused;
+    return gres->plugin_id == gc_gpu_plugin_id() || gres_id_shared(gres->config_flags);
+}
+
+/* Whether the job asks for GPUs, and the call's nodes have drained ones to keep from it. */
+static bool is_at_risk(const struct gc_call *call)
+{
+    return call->heeds_drains && gc_table_has_drains(call->nodes) && call->job->details &&
+           call->job->part_ptr && call->job->gres_list_req &&
+           list_find_first_ro(call->job->gres_list_req, is_gpu_or_share, call->job);
+}
+
+int gc_drained_call_cons_tres(const struct gc_call *call)
+{
+    struct gc_hidden_shares hidden = {0};
+    bitstr_t *required;
+    int rc = SLURM_ERROR;
+
+    if (!is_at_risk(call))
+        return gc_call_cons_tres(call);
+    if (gc_job_takes_whole_nodes(call->job))
+        bit_and_not(call->nodes, gc_table_drained_nodes());
+    else
+        gc_shares_hide_drained(call, &hidden);
+    required = call->job->details->req_node_bitmap;
+    if (bit_ffs(call->nodes) >= 0 && (!required || bit_super_set(required, call->nodes)))
+        rc = gc_call_cons_tres(call);
+    gc_shares_reveal(&hidden);
+    return rc;
+}
+
+static int selects_drained(void *item, void *arg)
+{
+    const gres_job_state_t *wanted = ((gres_state_t *)item)->gres_data;
+    const node_record_t *node = arg;
+    const struct gc_drains *drains = &gc_table_get(node)->drains;
+    struct gc_set selected = {0};
+
+    if (!is_gpu_or_share(item, NULL) || !wanted->gres_bit_select ||
+        node->index >= wanted->total_node_cnt)
+        return false;
+    gc_set_add_bits(&selected, wanted->gres_bit_select[node->index]);
+    for (unsigned i = 0; i < drains->count; i++)
+        if (gc_set_has(&selected, drains->gpu[i].index))
+            return true;
+    return false;
+}
+
+int gc_drained_check(const struct gc_call *call)
+{
+    if (call->mode != SELECT_MODE_RUN_NOW || !call->job->job_resrcs || !is_at_risk(call))
+        return SLURM_SUCCESS;
+    for (bitoff_t i = bit_ffs(call->nodes), last = bit_fls(call->nodes); i <= last; i++) {
+        node_record_t *node = node_record_table_ptr[i];
+
+        if (!bit_test(call->nodes, i) ||
+            !list_find_first_ro(call->job->gres_list_req, selects_drained, node))
+            continue;
+        error("gpu_chunk: JobId=%u is not started: cons_tres selected a drained GPU of node %s",
+              call->job->job_id, node->name);
+        free_job_resources(&call->job->job_resrcs);
+        return SLURM_ERROR;
+    }
+    return SLURM_SUCCESS;
+}
