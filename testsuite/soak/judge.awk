@@ -75,9 +75,19 @@ function judge_placement(job, node, list,    gpus, count, key, parts) {
     fault("job " job " holds GPUs " list " of " node ", which are no chunk")
 }
 
-function hold(job, node, list, shares,    gpus, gpu) {
+# Times are in whole seconds, so within the second of a drain the snapshot that follows it tells.
+function judge_start(job, start, node, gpu) {
+    if (!((node, gpu) in drained_at) || (job, node, gpu) in start_judged)
+        return
+    start_judged[job, node, gpu] = 1
+    if (start > drained_at[node, gpu] || (start == drained_at[node, gpu] && snapshot > drained_in[node, gpu]))
+        fault("job " job " started on GPU " gpu " of " node ", which was drained")
+}
+
+function hold(job, start, node, list, shares,    gpus, gpu) {
     expand(list, gpus)
     for (gpu in gpus) {
+        judge_start(job, start, node, gpu)
         if ((node, gpu) in holder && !(shares && shared[node, gpu]))
             fault("jobs " holder[node, gpu] " and " job " both hold GPU " gpu " of " node)
         holder[node, gpu] = job
@@ -96,8 +106,24 @@ $1 == "Submitted" { submitted[$2] = 1 }
 $1 == "Snapshot" { snapshot++; split("", holder) }
 $1 == "Finally" { finally = 1 }
 
+$1 == "Drained" && !(($2, $3) in drained_at) {
+    drained_at[$2, $3] = $4
+    drained_in[$2, $3] = snapshot + 1
+    drains++
+}
+
+$1 == "Resumed" {
+    for (gpu = 0; gpu < 8; gpu++)
+        delete drained_at[$2, gpu]
+}
+
 /^NodeName=/ {
-    shown_in[field("NodeName", $0), field("Comment", $0)] = snapshot
+    sub(/ Comment=/, " ")
+    node = field("NodeName", $0)
+    shown_in[node, field("GresChunks", $0)] = snapshot
+    for (gpu = 0; gpu < 8 && field("GresChunks", $0) != ""; gpu++)
+        if (((node, gpu) in drained_at) != (("," field("GresDrained", $0)) ~ ("," gpu ";")))
+            fault(node " is wrong about whether GPU " gpu " is drained")
     if (finally && (field("CPUAlloc", $0) + field("AllocMem", $0) || field("GresUsed", $0) ~ /:[1-9][0-9]*\(/))
         fault("counts are not back to zero: " field("NodeName", $0) " " field("GresUsed", $0))
 }
@@ -111,7 +137,7 @@ $1 == "Finally" { finally = 1 }
             list = indexes($i)
             expand(names, numbers)
             for (number in numbers)
-                hold(field("JobId", $1), "n" number, list, $i ~ /^GRES=shard/)
+                hold(field("JobId", $1), field("StartTime", $0), "n" number, list, $i ~ /^GRES=shard/)
         }
     }
 }
@@ -132,6 +158,6 @@ END {
     }
     if (!finally || !placements)
         fault("the record is incomplete")
-    printf "%d jobs, %d placements judged, %d faults\n", jobs, placements, faults
+    printf "%d jobs, %d placements judged, %d drains, %d faults\n", jobs, placements, drains, faults
     exit faults != 0
 }
