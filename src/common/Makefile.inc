@@ -20,5 +20,11 @@ libcommon_a_SOURCES = \
 	%D%/place/split.c %D%/place/split.h \
 	%D%/place/victims.c %D%/place/victims.h \
 	%D%/plugindir.c %D%/plugindir.h \
+	%D%/replay/cluster.c %D%/replay/cluster.h \
+	%D%/replay/demand.c %D%/replay/demand.h \
+	%D%/replay/history.h \
+	%D%/replay/plain.c %D%/replay/plain.h \
+	%D%/replay/replay.c %D%/replay/replay.h \
+	%D%/replay/select.c %D%/replay/select.h \
 	%D%/set.h \
 	%D%/wordlist.c %D%/wordlist.h

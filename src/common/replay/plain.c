@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/replay/plain.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, uint32_t weight,
+                    struct gc_plain_fit *fit)
+{
+    unsigned idle = 0, near = 0;
+    uint64_t full_sockets = 0;
+
+    if (node->free_gpus < query->gpus || node->idle_memory < query->need.least_memory)
+        return false;
+    for (unsigned s = 0; s < node->socket_count; s++) {
+        idle += node->sockets[s].idle;
+        full_sockets |= (uint64_t)!node->sockets[s].idle << s;
+    }
+    if (idle * node->threads < query->need.least_cpus)
+        return false;
+
+    /* It favours free GPUs that have any idle core beside them, up to the count asked for. */
+    near = node->free_gpus;
+    for (unsigned i = 0; full_sockets && i < node->gpu_count; i++) {
+        const struct gc_gpu *gpu = &node->gpus[i];
+
+        near -= gc_gpu_is_free(gpu) && gpu->sockets && !(gpu->sockets & ~full_sockets);
+    }
+    fit->weight = (uint64_t)weight << 32 | (query->gpus - MIN(near, query->gpus));
+    return true;
+}
+
+/* Neighbouring nodes of one weight. */
+struct run {
+    unsigned first, length;
+    uint64_t weight;
+};
+
+/* The shortest run that is long enough, or else the longest. */
+static bool is_better(const struct run *run, const struct run *best, unsigned wanted)
+{
+    if (!best->length || run->weight != best->weight)
+        return !best->length || run->weight < best->weight;
+    if (best->length < wanted)
+        return run->length > best->length;
+    return run->length >= wanted && run->length < best->length;
+}
+
+static struct run find_run(const struct gc_plain_fit *fits, unsigned count, unsigned wanted)
+{
+    struct run best = {0};
+
+    for (unsigned at = 0; at < count;) {
+        struct run run = {at, 1, fits[at].weight};
+
+        while (++at < count && fits[at].node == fits[at - 1].node + 1 &&
+               fits[at].weight == run.weight)
+            run.length++;
+        if (is_better(&run, &best, wanted))
+            best = run;
+    }
+    return best;
+}
+
+void gc_plain_pick_nodes(struct gc_plain_fit *fits, unsigned count, unsigned wanted,
+                         unsigned *nodes)
+{
+    while (wanted) {
+        struct run run = find_run(fits, count, wanted);
+        unsigned taken = MIN(run.length, wanted);
+
+        for (unsigned i = 0; i < taken; i++)
+            *nodes++ = fits[run.first + i].node;
+        wanted -= taken;
+        count -= taken;
+        if (wanted)
+            memmove(fits + run.first, fits + run.first + taken,
+                    (count - run.first) * sizeof(*fits));
+    }
+}
+
+/* Adds up to `wanted` free GPUs of these sockets, and returns how many are still to find. */
+static unsigned add_gpus(const struct gc_node *node, uint64_t sockets, unsigned wanted,
+                         struct gc_set *gpus)
+{
+    for (unsigned i = 0; wanted && i < node->gpu_count; i++) {
+        const struct gc_gpu *gpu = &node->gpus[i];
+
+        if (gc_gpu_is_free(gpu) && !gc_set_has(gpus, i) &&
+            (!gpu->sockets || gpu->sockets & sockets)) {
+            gc_set_add(gpus, i);
+            wanted--;
+        }
+    }
+    return wanted;
+}
+
+/* It starts on the socket with the most idle cores. */
+void gc_plain_pick_gpus(const struct gc_query *query, const struct gc_node *node,
+                        struct gc_set *gpus)
+{
+    unsigned wanted = (unsigned)query->gpus;
+    uint64_t visited = 0;
+
+    for (unsigned left = node->socket_count; wanted && left; left--) {
+        unsigned best = GC_MAX_SOCKETS;
+
+        for (unsigned s = 0; s < node->socket_count; s++)
+            if (!(visited >> s & 1) &&
+                (best == GC_MAX_SOCKETS || node->sockets[s].idle > node->sockets[best].idle))
+                best = s;
+        visited |= UINT64_C(1) << (best % GC_MAX_SOCKETS);
+        wanted = add_gpus(node, visited, wanted, gpus);
+    }
+}
