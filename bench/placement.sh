@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# How well jobs are placed, and what alignment costs them.
+# How well jobs are placed while others come and go, on real daemons.
 
 # Four links within a pair, two within a four, and none between the fours.
 links_of() {
@@ -11,40 +11,115 @@ links_of() {
     tr ' ' , <<<"${links[*]}"
 }
 
-allocate() {
-    salloc --no-shell --immediate --gres=gpu:"$1" 2>&1 | grep -oP 'Granted job allocation \K\d+'
-}
-
-# churn LABEL KEYS: random jobs of 1, 2 and 4 GPUs come and go on one real node.
-churn() {
-    local gpu lines=() jobs=() sizes=(1 1 2 2 4) size job victim started=0 aligned=0
+# placement_cluster NODES GPUS SOCKETS SOCKET_CORES [links]: GPUs are dealt evenly to the sockets.
+placement_cluster() {
+    local gpu lines=() keys='' sizes=1 size socket
+    for ((size = 2; $2 % size == 0; size *= 2)); do sizes+=,$size; done
+    [[ ${CLUSTER_PLAIN:-} ]] || keys=ChunkSizes=$sizes
     cluster_create
-    cluster_nodes n1 Gres=gpu:a100:8
-    for gpu in {0..7}; do
-        lines+=("Name=gpu Type=a100 File=@$gpu ${2/LINKS/$(links_of "$gpu")}")
+    cd "$CLUSTER" || return
+    cluster_nodes "n[1-$1]" "Gres=gpu:a100:$2 Sockets=$3 CoresPerSocket=$4 RealMemory=512000"
+    for ((gpu = 0; gpu < $2; gpu++)); do
+        socket=$((gpu * $3 / $2))
+        [[ ${5:-} ]] && keys=Links=$(links_of "$gpu")
+        lines+=("Name=gpu Type=a100 File=@$gpu Cores=$((socket * $4))-$((socket * $4 + $4 - 1)) $keys")
     done
     cluster_gres "${lines[@]}"
     cluster_start
-    RANDOM=1
-    while ((started < 200)); do
-        size=${sizes[RANDOM % 5]}
-        until job=$(allocate "$size"); do
-            victim=$((RANDOM % ${#jobs[@]}))
-            scancel "${jobs[victim]}"
-            wait_until job_has_left "${jobs[victim]}"
-            jobs=("${jobs[@]:0:victim}" "${jobs[@]:victim+1}")
-        done
-        jobs+=("$job")
-        ((size > 1)) || continue
-        started=$((started + 1))
-        [[ $(job_gpus "$job") =~ ^n1:(0,1|2,3|4,5|6,7|0,1,2,3|4,5,6,7)$ ]] && aligned=$((aligned + 1))
-    done
-    echo "| $1 | $aligned of $started |"
 }
 
+# draw LIMIT: sets $DRAWN below it. $RANDOM is not the same in every bash.
+draw() {
+    SEED=$(((SEED * 48271 + 1) % 2147483647))
+    DRAWN=$((SEED / 16 % $1))
+}
+
+placed() {
+    scontrol -d show job "$1" | sed -nE 's/^ *Nodes=(\S+) CPU_IDs=(\S+) .*IDX:([-,0-9]+).*/\1 \2 \3/p'
+}
+
+no_job_completes() {
+    [[ -z $(squeue -h -t COMPLETING) ]]
+}
+
+# churn_jobs LIVE COUNT FEWEST MOST LIMITS: each job has 1, 2 or 4 GPUs, from FEWEST to MOST CPUs
+# for each, and one of LIMITS time limits. It takes a random one of LIVE slots, whose job leaves, so
+# every set-up sees the same jobs come and go. Prints its slot, and "node cpus gpus" if it started.
+churn_jobs() {
+    local sizes=(1 1 2 2 4) jobs=() count slot gpus cpus limit
+    for ((count = 0; count < $2; count++)); do
+        draw "$1" && slot=$((count < $1 ? count : DRAWN))
+        draw 5 && gpus=${sizes[DRAWN]}
+        draw $(($4 - $3 + 1)) && cpus=$((gpus * ($3 + DRAWN)))
+        draw "$5" && limit=$((60 << DRAWN))
+        if [[ ${jobs[slot]:-} ]]; then
+            scancel "${jobs[slot]}"
+            wait_until no_job_completes
+        fi
+        jobs[slot]=$(salloc --no-shell --immediate --gres=gpu:$gpus -c$cpus -t$limit 2>&1 |
+            grep -oP 'Granted job allocation \K\d+' || true)
+        echo "$slot $([[ -z ${jobs[slot]} ]] || placed "${jobs[slot]}")"
+    done
+}
+
+# churn SHAPE SEED [links]: SHAPE is the arguments of placement_cluster, then LIVE, FEWEST, MOST and
+# LIMITS. Prints the jobs that started, those with remote cores, those of several GPUs, those of
+# them that were aligned, and the mean number of free nodes.
+churn() {
+    local shape SEED=$2
+    read -ra shape <<<"$1"
+    placement_cluster "${shape[@]:0:4}" "${3:-}"
+    churn_jobs "${shape[4]}" "$CHURN_JOBS" "${shape[@]:5}" | awk -v nodes="${shape[0]}" \
+        -v near=$((shape[1] / shape[2])) -v cores="${shape[3]}" -v live="${shape[4]}" '
+        function expand(list, into, parts, ends, last, i, n, count) {
+            split(list, parts, ",")
+            for (i = 1; i in parts; i++) {
+                last = split(parts[i], ends, "-")
+                for (n = ends[1] + 0; n <= ends[last] + 0; n++) into[++count] = n
+            }
+            return count
+        }
+        { on[$1] = $2 }
+        NF > 1 {
+            delete sockets
+            count = expand($4, gpu)
+            for (i = 1; i <= count; i++) sockets[int(gpu[i] / near)]
+            started++
+            several += count > 1
+            aligned += count > 1 && int(gpu[1] / count) == int(gpu[count] / count)
+            for (i = expand($3, cpu); i && int(cpu[i] / cores) in sockets; i--) continue
+            remote += i > 0
+        }
+        NR > live {
+            delete busy
+            for (slot in on) if (on[slot]) busy[on[slot]]
+            free += nodes - length(busy)
+        }
+        END { print started, remote, several, aligned, free / (NR - live) }'
+}
+
+# churn_row LABEL SHAPE [links]
+churn_row() {
+    local seed
+    for seed in $CHURN_SEEDS; do
+        alone churn "$2" "$seed" "${3:-}"
+    done | awk -v label="$1" -v jobs="$CHURN_JOBS" '
+        { for (i = 1; i <= NF; i++) sum[i] += $i }
+        END {
+            printf "| %s | %d of %d | %d (%.1f%%) | %.2f | %.0f%% |\n", label, sum[1], NR * jobs, sum[2],
+                100 * sum[2] / sum[1], sum[5] / NR, 100 * sum[4] / sum[3]
+        }'
+}
+
+: "${CHURN_SEEDS:=101 102}" "${CHURN_JOBS:=220}"
+CHURN_SHAPES=('6 8 2 32 18 2 12 1' '6 8 2 32 18 2 12 6' '8 4 2 12 11 1 6 6' '4 16 4 16 22 2 5 6')
+
 measure_churn() {
-    echo '| Jobs of 2 and 4 GPUs | Aligned |'
-    CLUSTER_PLAIN=1 alone churn 'Plain Slurm' ''
-    CLUSTER_PLAIN=1 alone churn 'Plain Slurm with Links' Links=LINKS
-    alone churn 'With chunks' ChunkSizes=1,2,4,8
+    local shape
+    echo '| Set-up | Started | Remote cores | Free nodes | Aligned |'
+    for shape in "${CHURN_SHAPES[@]}"; do
+        CLUSTER_PLAIN=1 churn_row "$shape: plain" "$shape"
+        churn_row "$shape: chunks" "$shape"
+    done
+    CLUSTER_PLAIN=1 churn_row "${CHURN_SHAPES[0]}: plain with Links" "${CHURN_SHAPES[0]}" links
 }

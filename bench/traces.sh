@@ -72,3 +72,54 @@ measure_replay() {
         done
     done
 }
+
+# Sixty jobs in 45 seconds, more than three nodes can keep up with. Limits are far longer than the
+# run, and far enough apart that backfill's rounding of them does not matter.
+short_trace() {
+    local SEED=$1 sizes=(1 1 1 2 2 4 4 8) count gpus duration limit
+    for ((count = 0; count < 60; count++)); do
+        draw 8 && gpus=${sizes[DRAWN]}
+        draw 12 && duration=$((4 + DRAWN))
+        draw 3 && limit=$(((duration / 4 + DRAWN) * 3600))
+        draw 7
+        echo "$((count * 3 / 4)) $duration $limit 1 $gpus $((gpus * (2 + DRAWN))) 0"
+    done
+}
+
+queue_is_empty() {
+    [[ -z $(squeue -h) ]]
+}
+
+# run_trace SEED: runs it, and prints each job as it really went, with its wait and its node.
+run_trace() {
+    local began submit duration limit gpus cpus
+    placement_cluster 3 8 2 32
+    began=$SECONDS
+    while read -r submit duration limit _ gpus cpus _; do
+        until ((SECONDS - began >= submit)); do sleep 0.1; done
+        sbatch -Q -o /dev/null --gres="gpu:$gpus" -c"$cpus" -t$((limit / 60)) \
+            --comment="$limit 1 $gpus $cpus 0" --wrap="sleep $duration"
+    done < <(short_trace "$1")
+    wait_until queue_is_empty
+    SLURM_TIME_FORMAT=%s squeue -h -t all -S i -o '%V %S %e %N %k' |
+        awk '{ print $1, $3 - $2, $5, $6, $7, $8, $9, $2 - $1, substr($4, 2) }'
+}
+
+# fidelity_row plain|chunks SEED
+fidelity_row() {
+    local real
+    real=$(CLUSTER_PLAIN=${1#chunks} alone run_trace "$2")
+    "$GC_BUILD/bench/replay" "$1" 3 8 32 512000 1 each <<<"$real" | paste -d' ' <(echo "$real") - |
+        awk -v label="$1 | $2" '
+        { real += $8; model += $10; close_by += ($8 - $10) ^ 2 <= 9; same += $9 == $11 }
+        END { printf "| %s | %.1f s | %.1f s | %d of %d | %d |\n", label, real / NR, model / NR, close_by, NR, same }'
+}
+
+measure_fidelity() {
+    local seed
+    echo '| Set-up | Seed | Real wait | Replayed wait | Starts within 3 s | Same node |'
+    for seed in 1 2; do
+        fidelity_row plain "$seed"
+        fidelity_row chunks "$seed"
+    done
+}
