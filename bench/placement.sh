@@ -42,16 +42,18 @@ no_job_completes() {
     [[ -z $(squeue -h -t COMPLETING) ]]
 }
 
-# churn_jobs LIVE COUNT FEWEST MOST LIMITS: each job has 1, 2 or 4 GPUs, from FEWEST to MOST CPUs
-# for each, and one of LIMITS time limits. It takes a random one of LIVE slots, whose job leaves, so
-# every set-up sees the same jobs come and go. Prints its slot, and "node cpus gpus" if it started.
+# churn_jobs LIVE COUNT FEWEST MOST CAP LIMITS: each job has 1, 2 or 4 GPUs, from FEWEST to MOST
+# CPUs for each but at most CAP, and one of LIMITS time limits. It takes a random one of LIVE slots,
+# whose job leaves, so every set-up sees the same jobs come and go. Prints its slot, and
+# "node cpus gpus" if it started.
 churn_jobs() {
     local sizes=(1 1 2 2 4) jobs=() count slot gpus cpus limit
     for ((count = 0; count < $2; count++)); do
         draw "$1" && slot=$((count < $1 ? count : DRAWN))
         draw 5 && gpus=${sizes[DRAWN]}
         draw $(($4 - $3 + 1)) && cpus=$((gpus * ($3 + DRAWN)))
-        draw "$5" && limit=$((60 << DRAWN))
+        cpus=$((cpus < $5 ? cpus : $5))
+        draw "$6" && limit=$((60 << DRAWN))
         if [[ ${jobs[slot]:-} ]]; then
             scancel "${jobs[slot]}"
             wait_until no_job_completes
@@ -62,9 +64,9 @@ churn_jobs() {
     done
 }
 
-# churn SHAPE SEED [links]: SHAPE is the arguments of placement_cluster, then LIVE, FEWEST, MOST and
-# LIMITS. Prints the jobs that started, those with remote cores, those of several GPUs, those of
-# them that were aligned, and the mean number of free nodes.
+# churn SHAPE SEED [links]: SHAPE is the arguments of placement_cluster, then those of churn_jobs
+# but COUNT. Prints the jobs that started, those with remote cores, those of several GPUs, those
+# of them that were aligned, and the mean number of free nodes.
 churn() {
     local shape SEED=$2
     read -ra shape <<<"$1"
@@ -111,8 +113,11 @@ churn_row() {
         }'
 }
 
-: "${CHURN_SEEDS:=101 102}" "${CHURN_JOBS:=220}"
-CHURN_SHAPES=('6 8 2 32 18 2 12 1' '6 8 2 32 18 2 12 6' '8 4 2 12 11 1 6 6' '4 16 4 16 22 2 5 6')
+: "${CHURN_SEEDS:=101 102 103 104}" "${CHURN_JOBS:=220}"
+CHURN_SHAPES=(
+    '6 8 2 32 18 2 12 32 1' '6 8 2 32 18 2 12 32 6' '8 4 2 12 11 2 7 24 6' '4 16 4 16 22 2 6 16 6'
+    '6 8 2 32 18 2 12 48 1'
+)
 
 measure_churn() {
     local shape

@@ -8,8 +8,7 @@
 
 /* Jobs with one time limit that start moments apart must count as ending together. */
 enum {
-    DELAY_LEAST_STEP = 60,
-    DELAY_STEPS = 32,
+    DELAY_LEAST_STEP = 60
 };
 
 /* When all the GPUs of each chunk of a domain are free: 0 if they are now. */
@@ -53,7 +52,7 @@ static void find_whole_times(struct whole_times *times, const struct gc_node *no
 uint64_t gc_chunk_delay(const struct gc_chunk_need *need, unsigned size, uint32_t whole_at)
 {
     uint32_t from = MAX(whole_at, need->start);
-    uint32_t step = MAX((need->end - need->start) / DELAY_STEPS, DELAY_LEAST_STEP);
+    uint32_t step = MAX((need->end - need->start) / GC_DELAY_STEPS, DELAY_LEAST_STEP);
 
     return whole_at && need->end > from ? (uint64_t)size * ((need->end - from) / step) : 0;
 }

@@ -13,15 +13,30 @@ struct gc_fit {
     uint64_t delay;  /* by how much the job puts off the busy chunks around them, by size */
 };
 
+/* A delay is counted in this many parts of the job's time limit. */
+enum {
+    GC_DELAY_STEPS = 32
+};
+
+/*
+ * To break a free chunk puts off, by the job's whole limit, both it and the smaller ones around the
+ * job, which add up to as much again. So an idle node comes last, and among jobs that end together
+ * the smallest chunk wins. On job traces this beats a strict order of the two.
+ */
+static inline uint64_t gc_fit_cost(const struct gc_fit *fit)
+{
+    return UINT64_C(2) * GC_DELAY_STEPS * fit->broken + fit->delay;
+}
+
 static inline int gc_fit_compare(const struct gc_fit *a, const struct gc_fit *b)
 {
     if (a->spread != b->spread)
         return a->spread - b->spread;
     if (a->remote != b->remote)
         return a->remote - b->remote;
-    if (a->broken != b->broken)
-        return a->broken - b->broken;
-    return (a->delay > b->delay) - (a->delay < b->delay);
+    if (gc_fit_cost(a) != gc_fit_cost(b))
+        return gc_fit_cost(a) < gc_fit_cost(b) ? -1 : 1;
+    return a->broken - b->broken;
 }
 
 /* What a chunk must give. */

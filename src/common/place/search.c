@@ -161,11 +161,17 @@ static uint64_t lowest_weight(const struct gc_pool *pool, unsigned first_bucket)
     return lowest;
 }
 
-/* Whether no node of a later bucket can be better than this rank. */
+/* Whether only end times can make a node of a later bucket better than this rank. */
 static bool is_best_of_bucket(const struct gc_rank *rank, const struct gc_bucket *bucket)
 {
     return !rank->merit.shares_cores && !rank->merit.cramped && !rank->merit.fit.remote &&
            rank->merit.fit.broken <= bucket->size;
+}
+
+/* Whether a node that is first filed in this bucket could cost less. */
+static bool may_beat(const struct gc_bucket *bucket, uint64_t cost)
+{
+    return gc_fit_cost(&(struct gc_fit){.broken = (uint16_t)bucket->size}) < cost;
 }
 
 /* Looks for one node through the index, and returns whether it is sure of the best. */
@@ -174,12 +180,12 @@ static bool scan_index(struct gc_search *search)
     const struct gc_pool *pool = search->pool;
     const struct gc_index *index = pool->index;
     unsigned first = 0, good = 0;
-    uint64_t lowest, weight;
+    uint64_t lowest, weight, cost = UINT64_MAX;
 
     while (first < index->bucket_count && index->buckets[first].size < search->query->gpus)
         first++;
     lowest = lowest_weight(pool, first);
-    for (unsigned b = first; b < index->bucket_count && !good; b++) {
+    for (unsigned b = first; b < index->bucket_count && may_beat(&index->buckets[b], cost); b++) {
         for (unsigned word = 0; word * 64 < index->node_count; word++) {
             uint64_t nodes = index->buckets[b].nodes[word];
 
@@ -194,6 +200,7 @@ static bool scan_index(struct gc_search *search)
                 rank = add(search, &search->window, number, true);
                 if (!rank || !is_best_of_bucket(rank, &index->buckets[b]))
                     continue;
+                cost = MIN(cost, gc_fit_cost(&rank->merit.fit));
                 /* No node with a chunk of its whole size has a job on its GPUs to end with. */
                 if (++good == GC_SEARCH_DEPTH ||
                     rank->merit.fit.broken == pool->node(number, false, pool->arg)->gpu_count)

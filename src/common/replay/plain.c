@@ -79,37 +79,54 @@ void gc_plain_pick_nodes(struct gc_plain_fit *fits, unsigned count, unsigned wan
     }
 }
 
-/* Adds up to `wanted` free GPUs of these sockets, and returns how many are still to find. */
-static unsigned add_gpus(const struct gc_node *node, uint64_t sockets, unsigned wanted,
+/* Counts the socket's free GPUs that are not in `gpus` yet, and adds up to `wanted` of them. */
+static unsigned add_gpus(const struct gc_node *node, unsigned socket, unsigned wanted,
                          struct gc_set *gpus)
 {
-    for (unsigned i = 0; wanted && i < node->gpu_count; i++) {
+    unsigned found = 0;
+
+    for (unsigned i = 0; i < node->gpu_count; i++) {
         const struct gc_gpu *gpu = &node->gpus[i];
 
         if (gc_gpu_is_free(gpu) && !gc_set_has(gpus, i) &&
-            (!gpu->sockets || gpu->sockets & sockets)) {
+            (!gpu->sockets || gpu->sockets >> socket & 1) && found++ < wanted)
             gc_set_add(gpus, i);
-            wanted--;
-        }
     }
-    return wanted;
+    return found;
 }
 
-/* It starts on the socket with the most idle cores. */
+/* Lists the sockets that have free GPUs, those with the most idle cores first. */
+static unsigned list_sockets(const struct gc_node *node, struct gc_set *gpus, unsigned *sockets)
+{
+    unsigned count = 0;
+
+    for (unsigned s = 0; s < node->socket_count; s++) {
+        unsigned at = count;
+
+        if (!add_gpus(node, s, 0, gpus))
+            continue;
+        for (count++; at && node->sockets[sockets[at - 1]].idle < node->sockets[s].idle; at--)
+            sockets[at] = sockets[at - 1];
+        sockets[at] = s;
+    }
+    return count;
+}
+
+/* A socket that the job needs only for its cores still gives it one GPU. */
 void gc_plain_pick_gpus(const struct gc_query *query, const struct gc_node *node,
                         struct gc_set *gpus)
 {
-    unsigned wanted = (unsigned)query->gpus;
-    uint64_t visited = 0;
+    unsigned sockets[GC_MAX_SOCKETS], count = list_sockets(node, gpus, sockets);
+    unsigned wanted = (unsigned)query->gpus, cores = gc_query_cores(query, node->threads);
 
-    for (unsigned left = node->socket_count; wanted && left; left--) {
-        unsigned best = GC_MAX_SOCKETS;
+    for (unsigned i = 0; i < count && cores && wanted; i++) {
+        cores -= MIN(cores, node->sockets[sockets[i]].idle);
+        if (node->sockets[sockets[i]].idle && add_gpus(node, sockets[i], 1, gpus))
+            wanted--;
+    }
+    for (unsigned i = 0; i < count && wanted; i++) {
+        unsigned found = add_gpus(node, sockets[i], wanted, gpus);
 
-        for (unsigned s = 0; s < node->socket_count; s++)
-            if (!(visited >> s & 1) &&
-                (best == GC_MAX_SOCKETS || node->sockets[s].idle > node->sockets[best].idle))
-                best = s;
-        visited |= UINT64_C(1) << (best % GC_MAX_SOCKETS);
-        wanted = add_gpus(node, visited, wanted, gpus);
+        wanted -= MIN(wanted, found);
     }
 }

@@ -76,7 +76,8 @@ void gc_replay_judge(const struct gc_layout *layout, const struct gc_set *gpus,
         span = gc_tree_span(tree, count);
         job->judged = true;
         job->unaligned |=
-            gc_set_next(&positions, (gc_set_next(&positions, 0) / span + 1) * span) < tree->count;
+            gc_set_next(&positions, (gc_set_next(&positions, 0) / span + 1) * span) <
+            GC_MAX_DEVICES;
     }
 }
 

@@ -68,6 +68,7 @@ static const struct gc_node *node_now(unsigned number, bool ends, void *arg)
 {
     struct gc_selector *selector = arg;
 
+    (void)ends;
     return gc_replay_cluster_view(&selector->cluster, selector->reach, number);
 }
 
