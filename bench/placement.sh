@@ -58,7 +58,7 @@ churn_jobs() {
             scancel "${jobs[slot]}"
             wait_until no_job_completes
         fi
-        jobs[slot]=$(salloc --no-shell --immediate --gres=gpu:$gpus -c$cpus -t$limit 2>&1 |
+        jobs[slot]=$(salloc --no-shell --immediate --gres="gpu:$gpus" -c"$cpus" -t"$limit" 2>&1 |
             grep -oP 'Granted job allocation \K\d+' || true)
         echo "$slot $([[ -z ${jobs[slot]} ]] || placed "${jobs[slot]}")"
     done
@@ -113,7 +113,7 @@ churn_row() {
         }'
 }
 
-: "${CHURN_SEEDS:=101 102 103 104}" "${CHURN_JOBS:=220}"
+: "${CHURN_SEEDS:=101 102 103}" "${CHURN_JOBS:=220}"
 CHURN_SHAPES=(
     '6 8 2 32 18 2 12 32 1' '6 8 2 32 18 2 12 32 6' '8 4 2 12 11 2 7 24 6' '4 16 4 16 22 2 6 16 6'
     '6 8 2 32 18 2 12 48 1'

@@ -76,6 +76,7 @@ measure_replay() {
 # Sixty jobs in 45 seconds, more than three nodes can keep up with. Limits are far longer than the
 # run, and far enough apart that backfill's rounding of them does not matter.
 short_trace() {
+    # shellcheck disable=SC2034 # draw reads it
     local SEED=$1 sizes=(1 1 1 2 2 4 4 8) count gpus duration limit
     for ((count = 0; count < 60; count++)); do
         draw 8 && gpus=${sizes[DRAWN]}

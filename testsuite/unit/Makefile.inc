@@ -15,7 +15,7 @@ unit_tree_SOURCES = testsuite/unit/test_tree.c $(UNIT_SOURCES)
 unit_tree_LDADD = $(UNIT_LIBS)
 
 PLACE_SOURCES = testsuite/unit/nodes.c testsuite/unit/nodes.h $(UNIT_SOURCES)
-PLACE_UNITS = unit/network unit/offer unit/positions unit/prefer unit/search unit/split unit/victims
+PLACE_UNITS = unit/network unit/offer unit/positions unit/prefer unit/replay unit/search unit/split unit/victims
 check_PROGRAMS += $(PLACE_UNITS)
 unit_network_SOURCES = testsuite/unit/test_network.c $(PLACE_SOURCES)
 unit_network_LDADD = $(UNIT_LIBS)
@@ -25,6 +25,8 @@ unit_positions_SOURCES = testsuite/unit/test_positions.c $(PLACE_SOURCES)
 unit_positions_LDADD = $(UNIT_LIBS)
 unit_prefer_SOURCES = testsuite/unit/test_prefer.c $(PLACE_SOURCES)
 unit_prefer_LDADD = $(UNIT_LIBS)
+unit_replay_SOURCES = testsuite/unit/test_replay.c $(PLACE_SOURCES)
+unit_replay_LDADD = $(UNIT_LIBS)
 unit_search_SOURCES = testsuite/unit/test_search.c $(PLACE_SOURCES)
 unit_search_LDADD = $(UNIT_LIBS)
 unit_split_SOURCES = testsuite/unit/test_split.c $(PLACE_SOURCES)

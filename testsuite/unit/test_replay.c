@@ -14,6 +14,7 @@ static struct gc_replay_kind kind;
 static struct gc_replay_node nodes[MAX_NODES];
 static struct gc_replay_target targets[2];
 static struct gc_replay_result result;
+static uint64_t effort;
 
 static void make_nodes(const char *sizes, const char *round)
 {
@@ -31,7 +32,7 @@ static const struct gc_replayed *run(bool plain, unsigned node_count,
                                      const struct gc_replay_job *jobs, unsigned count)
 {
     const struct gc_history history = {&kind, nodes, targets, jobs, 1, node_count, 2, count};
-    const struct gc_replay_options options = {plain, GC_BACKFILL_EVERY, GC_BACKFILL_DEPTH};
+    const struct gc_replay_options options = {plain, GC_BACKFILL_EVERY, GC_BACKFILL_DEPTH, effort};
 
     free(result.jobs);
     ck_assert_int_eq(gc_replay(&history, &options, &result), 0);
@@ -44,9 +45,12 @@ START_TEST(chunks_make_a_job_wait_where_plain_slurm_scatters_it)
 {
     /* Each socket is left with one free GPU. */
     const struct gc_replay_job jobs[] = {
-        {0, 900, 900, .gpus = 2, .cpus = 2}, {0, 900, 900, .gpus = 2, .cpus = 7},
-        {0, 900, 900, .gpus = 1, .cpus = 4}, {0, 10, 900, .gpus = 1},
-        {0, 900, 900, .gpus = 1},            {0, 10, 900, .gpus = 1},
+        {0, 900, 900, .gpus = 2, .cpus = 2},
+        {0, 900, 900, .gpus = 2, .cpus = 7},
+        {0, 900, 900, .gpus = 1, .cpus = 4},
+        {0, 10, 900, .gpus = 1},
+        {0, 900, 900, .gpus = 1},
+        {0, 10, 900, .gpus = 1},
         {100, 50, 900, .gpus = 2},
     };
 
@@ -77,6 +81,14 @@ START_TEST(backfill_starts_only_what_ends_in_time)
     ck_assert_uint_eq(ran[2].wait, 1498);
     ck_assert_uint_eq(ran[3].wait, GC_BACKFILL_EVERY - 3);
     ck_assert_double_eq(result.whole_node_wait, 999);
+    ck_assert(!result.skipped_backfill);
+
+    /* With next to no effort allowed, the first cycle uses it up. */
+    effort = 1;
+    ck_assert_uint_eq(RUN(_i, 1, jobs)[3].wait, GC_BACKFILL_EVERY - 3);
+    ck_assert(result.skipped_backfill);
+    ck_assert_uint_eq(result.ran, 4);
+    effort = 0;
 }
 END_TEST
 
@@ -117,7 +129,7 @@ END_TEST
 START_TEST(a_long_job_goes_beside_long_jobs)
 {
     const struct gc_replay_job jobs[] = {
-        {0, 90000, 90000, .gpus = 4}, {0, 10, 90000, .gpus = 4},    {0, 900, 900, .gpus = 4},
+        {0, 90000, 90000, .gpus = 4}, {0, 10, 90000, .gpus = 4},   {0, 900, 900, .gpus = 4},
         {0, 900, 900, .gpus = 2},     {20, 900, 80000, .gpus = 2},
     };
 
@@ -175,7 +187,7 @@ START_TEST(every_job_runs_and_no_gpu_runs_two)
     const struct gc_replayed *ran;
 
     for (unsigned i = 0; i < RANDOM_JOBS; i++) {
-        jobs[i] = (struct gc_replay_job){i * 40, unit_random(&seed, 600)};
+        jobs[i] = (struct gc_replay_job){i * 40, .duration = unit_random(&seed, 600)};
         jobs[i].limit = unit_random(&seed, 20) * 100;
         jobs[i].gpus = 1U << unit_random(&seed, 5);
         jobs[i].cpus = jobs[i].gpus * (1 + unit_random(&seed, 2));

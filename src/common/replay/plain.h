@@ -15,7 +15,8 @@ struct gc_plain_fit {
 bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, uint32_t weight,
                     struct gc_plain_fit *fit);
 
-/* Picks `wanted` of at least as many fits, which are in the order of their nodes and get used up. */
+/* Picks `wanted` of at least as many fits, which are in the order of their nodes and get used up.
+ */
 void gc_plain_pick_nodes(struct gc_plain_fit *fits, unsigned count, unsigned wanted,
                          unsigned *nodes);
 

@@ -27,7 +27,8 @@ struct replay {
 
     uint32_t *next; /* the queue, as a list from `first` */
     uint32_t first, *last;
-    uint32_t submitted;
+    uint32_t submitted, started;
+    uint64_t backfill_visits;
     uint32_t backfill_at; /* NONE if it would find what it found last time */
 
     struct departure *departures; /* a heap */
@@ -75,9 +76,8 @@ void gc_replay_judge(const struct gc_layout *layout, const struct gc_set *gpus,
             continue;
         span = gc_tree_span(tree, count);
         job->judged = true;
-        job->unaligned |=
-            gc_set_next(&positions, (gc_set_next(&positions, 0) / span + 1) * span) <
-            GC_MAX_DEVICES;
+        job->unaligned |= gc_set_next(&positions, (gc_set_next(&positions, 0) / span + 1) * span) <
+                          GC_MAX_DEVICES;
     }
 }
 
@@ -106,6 +106,7 @@ static void start(struct replay *replay, uint32_t *link)
         push_departure(
             replay, (struct departure){gc_time_add(now, history->jobs[id].duration), id, number});
     }
+    replay->started++;
     *link = replay->next[id];
     if (*link == NONE)
         replay->last = link;
@@ -179,6 +180,21 @@ static void run_backfill(struct replay *replay)
     gc_select_reset(selector);
 }
 
+/* A quarter of the effort is there from the start, and the rest comes as jobs start. */
+static void backfill_within_effort(struct replay *replay)
+{
+    double effort = (double)replay->options->backfill_effort;
+    double progress = (double)replay->started / replay->history->job_count;
+    uint64_t before = replay->selector->visits;
+
+    if (effort > 0 && (double)replay->backfill_visits > effort * (1 + 3 * progress) / 4) {
+        replay->result->skipped_backfill = true;
+        return;
+    }
+    run_backfill(replay);
+    replay->backfill_visits += replay->selector->visits - before;
+}
+
 static void submit(struct replay *replay)
 {
     uint32_t id = replay->submitted++;
@@ -218,7 +234,7 @@ static bool step(struct replay *replay)
     selector->now = now;
     if (now < change) {
         replay->backfill_at = NONE;
-        run_backfill(replay);
+        backfill_within_effort(replay);
         return true;
     }
     while (next_departure(replay) == now) {
@@ -286,7 +302,8 @@ int gc_replay(const struct gc_history *history, const struct gc_replay_options *
     replay.demands = calloc(jobs, sizeof(*replay.demands));
     replay.next = calloc(jobs, sizeof(*replay.next));
     if (replay.selector)
-        replay.departures = calloc(replay.selector->cluster.free_gpus + 1, sizeof(struct departure));
+        replay.departures =
+            calloc(replay.selector->cluster.free_gpus + 1, sizeof(struct departure));
     if (result->jobs && replay.departures && replay.demands && replay.next) {
         while (!replay.selector->failed && step(&replay))
             continue;

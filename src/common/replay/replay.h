@@ -13,6 +13,8 @@ struct gc_replay_options {
     bool plain;              /* cons_tres places the jobs, and chunks only judge the result */
     uint32_t backfill_every; /* bf_interval, at least 1 */
     unsigned backfill_depth; /* bf_max_job_test; 0 for no backfill */
+    /* Backfill skips cycles so as to look at about this many nodes in all; 0 for no limit. */
+    uint64_t backfill_effort;
 };
 
 /* Slurm's defaults. */
@@ -39,6 +41,7 @@ struct gc_replay_result {
     double mean_wait, whole_node_wait; /* the latter is the mean for jobs that are `whole` */
     uint32_t wait_95;                  /* the 95th percentile */
     double idle_gpu_seconds;           /* while some job waited */
+    bool skipped_backfill;
 };
 
 /* Returns -1 without memory, and then leaves nothing to free. */

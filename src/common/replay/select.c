@@ -48,8 +48,9 @@ static void take_up(struct gc_selector *selector, const struct gc_demand *demand
 
 static bool weigh_later(unsigned number, uint64_t *weight, void *arg)
 {
-    const struct gc_selector *selector = arg;
+    struct gc_selector *selector = arg;
 
+    selector->visits++;
     *weight = selector->cluster.history->nodes[number].weight;
     return gc_bitmap_has(selector->reach->nodes, number);
 }

@@ -18,6 +18,7 @@ struct gc_selector {
     uint32_t now;
     unsigned *chosen; /* the nodes that the last call found */
     bool failed;      /* for lack of memory */
+    uint64_t visits;  /* how many nodes it has looked at */
 
     uint64_t *closed; /* nodes that no job may have */
     struct gc_promise *promises;
