@@ -16,12 +16,6 @@ enum {
     MAX_DRAWN_DEVICES = 16,
 };
 
-/* What a line begins with: any NodeName. Its comment form has "#   " in front. */
-struct prefix {
-    char comment[MAX_NODES_TEXT + sizeof("#   NodeName= ")];
-    const char *line;
-};
-
 /* Why the source may lack links that the GPUs have, or NULL if it has them all. */
 static const char *why_links_unknown(const struct gc_gpus *gpus, const struct gc_typegroup *group)
 {
@@ -40,7 +34,14 @@ static const char *why_links_unknown(const struct gc_gpus *gpus, const struct gc
     return NULL;
 }
 
-static void explain_size(const struct gc_wiring *wiring, const uint16_t *order, unsigned size,
+static bool is_whole(const uint16_t *chunk, unsigned size)
+{
+    while (size && chunk[size - 1] != GC_NO_GPU)
+        size--;
+    return !size;
+}
+
+static void explain_size(const struct gc_wiring *wiring, const struct gc_numbers *order, unsigned size,
                          bool links_known)
 {
     static const char *const shared[] = {
@@ -50,24 +51,28 @@ static void explain_size(const struct gc_wiring *wiring, const uint16_t *order, 
         [GC_NEAR_INNER_SWITCH] = "under one PCIe switch",
         [GC_NEAR_PACKAGE] = "in one package",
     };
-    unsigned width = GC_MAX_LINKS, linked = 0, chunks = wiring->count / size;
+    unsigned width = GC_MAX_LINKS, linked = 0, chunks = 0;
     enum gc_nearness nearness = GC_NEAR_PACKAGE;
 
     printf("# Size %u:", size);
-    for (unsigned first = 0; first < wiring->count; first += size) {
-        struct gc_bond bond = gc_wiring_bond(wiring, order + first, size);
+    for (unsigned first = 0; first < order->count; first += size) {
+        struct gc_bond bond;
 
+        if (!is_whole(order->value + first, size))
+            continue;
+        bond = gc_wiring_bond(wiring, order->value + first, size);
+        chunks++;
         linked += bond.width > 0;
         width = bond.width && bond.width < width ? bond.width : width;
         nearness = bond.nearness < nearness ? bond.nearness : nearness;
         if (wiring->count <= MAX_DRAWN_DEVICES) {
             fputs(" {", stdout);
-            gc_numbers_print(stdout, order + first, size, ',');
+            gc_numbers_print(stdout, order->value + first, size, ',');
             putchar('}');
         }
     }
     if (wiring->count > MAX_DRAWN_DEVICES)
-        printf(" %u chunks", chunks);
+        printf(" %u chunk%s", chunks, chunks > 1 ? "s" : "");
     if (!linked)
         fputs(links_known ? ", not joined by links" : ", links unknown", stdout);
     else if (linked < chunks)
@@ -95,21 +100,39 @@ static void explain_gaps(const struct gc_numbers *sizes)
     puts(" are left out: they would cut across packages or links.");
 }
 
+static void explain_counts(const struct gc_suggestion *suggestion, unsigned gpus)
+{
+    if (suggestion->round_up) {
+        printf("# Jobs for 1 to %u GPUs run: ChunkRound=up puts each in the smallest chunk that "
+               "holds it.\n",
+               gpus);
+        return;
+    }
+    fputs("# Jobs for ", stdout);
+    gc_numbers_print(stdout, suggestion->whole_size, suggestion->whole_sizes - 1, ',');
+    printf(" or %u GPUs run. Add ChunkRound=up for any other count.\n", gpus);
+}
+
 static void explain(const struct gc_gpus *gpus, const struct gc_typegroup *group,
                     const struct gc_wiring *wiring, const struct gc_suggestion *suggestion)
 {
     const char *links_unknown = why_links_unknown(gpus, group);
     const struct gc_numbers *sizes = &suggestion->sizes;
+    bool has_empty = suggestion->order.count > group->count;
 
     printf("\n# In slurm.conf: Gres=gpu:%s%s%u\n", group->type, *group->type ? ":" : "",
            group->count);
     if (links_unknown)
         printf("# The links are not known: %s\n", links_unknown);
-    for (unsigned i = 1; i + 1 < sizes->count; i++)
-        explain_size(wiring, suggestion->order.value, sizes->value[i], !links_unknown);
+    for (unsigned i = 1; i + 1 < suggestion->whole_sizes; i++)
+        explain_size(wiring, &suggestion->order, suggestion->whole_size[i], !links_unknown);
     explain_gaps(sizes);
-    if (sizes->count <= 2)
-        puts("# A job gets one GPU or all of them, so the order does not matter.");
+    if (has_empty || suggestion->round_up)
+        explain_counts(suggestion, group->count);
+    if (has_empty)
+        puts("# Each - is a position with no GPU. Numbers count the files below from 0.");
+    else if (sizes->count <= 2)
+        puts("# There are no chunks but one GPU and all of them, so the order does not matter.");
     else if (suggestion->reordered)
         puts("# The default order gives worse chunks. Numbers count the files below from 0.");
     else if (links_unknown)
@@ -121,51 +144,26 @@ static void explain(const struct gc_gpus *gpus, const struct gc_typegroup *group
         puts("# No better order than the default was found, so there is no ChunkOrder.");
 }
 
-static int suggest_for(const struct gc_gpus *gpus, const struct gc_typegroup *group, bool explained,
-                       struct gc_suggestion *suggestion, struct gc_error *err)
+static int print_group(const struct gc_gpus *gpus, const struct gc_typegroup *group,
+                       const char *prefix, struct gc_error *err)
 {
     struct gc_wiring *wiring = gc_wiring_create(gpus, group->member, group->count);
+    struct gc_suggestion suggestion;
     int rc;
 
-    if (!wiring) {
-        gc_fail(err, "out of memory");
-        return -1;
+    if (!wiring)
+        return gc_fail(err, "out of memory");
+    rc = gc_suggest(&suggestion, wiring, err);
+    if (!rc) {
+        explain(gpus, group, wiring, &suggestion);
+        gc_typegroup_print(group, prefix, &suggestion);
     }
-    rc = gc_suggest(suggestion, wiring, err);
-    if (!rc && explained)
-        explain(gpus, group, wiring, suggestion);
     free(wiring);
     return rc;
 }
 
-static int print_group(const struct gc_gpus *gpus, const struct gc_typegroup *group,
-                       const struct prefix *prefix, struct gc_error *err)
-{
-    struct gc_suggestion all, fewer;
-    struct gc_typegroup regular = *group;
-
-    if (suggest_for(gpus, group, true, &all, err))
-        return -1;
-    gc_typegroup_print(group, prefix->line, &all);
-    if (!all.uneven)
-        return 0;
-    regular.count = 0;
-    GC_SET_EACH (device, &all.regular)
-        regular.member[regular.count++] = group->member[device];
-    if (suggest_for(gpus, &regular, false, &fewer, err))
-        return -1;
-    if (fewer.sizes.count > all.sizes.count) {
-        printf(
-            "# The GPUs form groups of unequal size. Without the odd %u, and with a count of %u\n"
-            "# in slurm.conf and ConstrainDevices=yes in cgroup.conf, there are more sizes:\n",
-            group->count - regular.count, regular.count);
-        gc_typegroup_print(&regular, prefix->comment, &fewer);
-    }
-    return 0;
-}
-
 static void print_head(const struct gc_gpus *gpus, const char *autodetect,
-                       const struct prefix *prefix)
+                       const char *prefix)
 {
     enum gc_vendor vendor = gpus->gpu[0].vendor;
 
@@ -178,9 +176,9 @@ static void print_head(const struct gc_gpus *gpus, const char *autodetect,
     if (vendor != gpus->gpu[gpus->count - 1].vendor)
         puts("# AutoDetect takes one vendor and this node has two, so it stays off.");
     else if (autodetect)
-        printf("%sAutoDetect=%s\n", prefix->line, autodetect);
+        printf("%sAutoDetect=%s\n", prefix, autodetect);
     else if (vendor != GC_VENDOR_UNKNOWN)
-        printf("%sAutoDetect=%s\n", prefix->line, vendor == GC_VENDOR_AMD ? "rsmi" : "nvml");
+        printf("%sAutoDetect=%s\n", prefix, vendor == GC_VENDOR_AMD ? "rsmi" : "nvml");
 }
 
 static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *source,
@@ -188,7 +186,7 @@ static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *sou
 {
     const char *nodes = source->nodes;
     struct gc_typegroup group;
-    struct prefix prefix;
+    char prefix[MAX_NODES_TEXT + sizeof("NodeName= ")] = "";
     struct gc_set left;
 
     if (!gpus->count)
@@ -198,13 +196,12 @@ static int print_all(const struct gc_gpus *gpus, const struct gc_cli_source *sou
         if (!gc_typegroup_can_name(gpus->gpu[i].file))
             return gc_fail(err, "GPU %u has a file that gres.conf cannot name: %s", i,
                            gpus->gpu[i].file ? gpus->gpu[i].file : "(null)");
-    snprintf(prefix.comment, sizeof(prefix.comment), "#   %s%s%s", nodes ? "NodeName=" : "",
-             nodes ? nodes : "", nodes ? " " : "");
-    prefix.line = prefix.comment + strlen("#   ");
-    print_head(gpus, source->autodetect, &prefix);
+    if (nodes)
+        snprintf(prefix, sizeof(prefix), "NodeName=%s ", nodes);
+    print_head(gpus, source->autodetect, prefix);
     for (gc_set_fill(&left, gpus->count); gc_set_count(&left);) {
         gc_typegroup_take(&group, gpus, &left);
-        if (print_group(gpus, &group, &prefix, err))
+        if (print_group(gpus, &group, prefix, err))
             return -1;
     }
     return 0;

@@ -129,6 +129,6 @@ void gc_typegroup_print(const struct gc_typegroup *group, const char *prefix,
             fputs(" ChunkOrder=", stdout);
             gc_numbers_print(stdout, suggestion->order.value, suggestion->order.count, ',');
         }
-        putchar('\n');
+        puts(suggestion->round_up ? " ChunkRound=up" : "");
     }
 }

@@ -48,8 +48,8 @@ rccl_model() {
         '7/05/0 15/27/0 23/47/0 31/65/0 39/85/1 47/a7/1 55/c7/1'
     same "$(detected 'select(.index == 62) | [.file, .type, .gfx, .cus, .links[54:]]')" \
         '["/dev/dri/renderD190","0x74a1","gfx942",38,[1,1,16,16,16,16,16,16,-1]]'
-    same "$(suggested --root root)" ChunkSizes=1,63
-    has "$(gpu-chunk suggest --root root)" 'renderD[128-183] ChunkSizes=1,2,4,8,56'
+    same "$(suggested --root root)" "ChunkSizes=1,2,4,8,16,32,64 ChunkOrder=$(seq -s, 0 62),-"
+    has "$(gpu-chunk suggest --root root)" 'Jobs for 1,2,4,8,16,32 or 63 GPUs run'
 }
 
 @test "an old kernel, and single cards" {

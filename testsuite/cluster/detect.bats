@@ -53,11 +53,11 @@ four_dies() {
     done
     same "$(detected 'select(.index < 5) | "\(.pci)/\(.partition)"')" \
         '0000:02:00.0/0 0000:02:00.0/1 0000:02:00.0/2 0001:02:00.0/0 0001:02:00.0/1'
-    same "$(suggested --root root)" ChunkSizes=1,3,6,12
+    same "$(suggested --root root)" 'ChunkSizes=1,3,6,12 ChunkRound=up'
+    has "$(gpu-chunk suggest --root root)" 'Jobs for 1 to 12 GPUs run'
     rm -r "$KFD/12"
-    same "$(suggested --root root)" ChunkSizes=1,11
-    has "$(gpu-chunk suggest --root root)" \
-        '#   Name=gpu Type=amd_instinct_mi250x File=/dev/dri/renderD[128-136] ChunkSizes=1,3,9'
+    same "$(suggested --root root)" \
+        'ChunkSizes=1,2,4,8,16 ChunkOrder=0,1,2,-,3,4,5,-,6,7,8,-,9,10,-,- ChunkRound=up'
 }
 
 @test "a KFD node that cannot be read, or has no render node, is skipped with no error" {

@@ -126,6 +126,25 @@ static void assert_best(const struct gc_levels *levels, const struct gc_numbers 
         ck_assert_mem_eq(order->value, plain, order->count * sizeof(*plain));
 }
 
+static void assert_serves_2_and_4(const struct gc_suggestion *suggestion)
+{
+    struct gc_settings settings = {suggestion->sizes, suggestion->order,
+                                   .round_up = suggestion->round_up};
+    struct gc_set devices = {0};
+    struct gc_error err;
+    struct gc_tree *tree;
+
+    for (unsigned i = 0; i < settings.order.count; i++)
+        if (settings.order.value[i] < wiring->count)
+            gc_set_add(&devices, settings.order.value[i]);
+    ck_assert_uint_eq(gc_set_count(&devices), wiring->count);
+    ck_assert_int_eq(gc_settings_fit(&settings, wiring->count, &err), 0);
+    tree = gc_tree_create(&settings, wiring->count);
+    for (unsigned count = 1; count <= 4 && count <= wiring->count; count *= 2)
+        ck_assert_uint_eq(gc_tree_grant(tree, count), count);
+    free(tree);
+}
+
 START_TEST(no_order_of_a_random_wiring_is_better)
 {
     static const struct {
@@ -152,8 +171,10 @@ START_TEST(no_order_of_a_random_wiring_is_better)
     ck_assert_int_eq(gc_search_order(wiring, given, GC_SEARCH_EFFORT, &order), 0);
     assert_best(given, &order);
     ck_assert_int_eq(gc_suggest(&suggestion, wiring, &err), 0);
+    assert_serves_2_and_4(&suggestion);
     chosen = gc_levels_of(suggestion.sizes.value, suggestion.sizes.count, wiring->count);
-    assert_best(&chosen, &suggestion.order);
+    if (suggestion.order.count == wiring->count)
+        assert_best(&chosen, &suggestion.order);
 }
 END_TEST
 
@@ -163,9 +184,10 @@ static void assert_sizes(const struct gc_suggestion *suggestion, const char *exp
     FILE *out = fmemopen(text, sizeof(text), "w");
 
     gc_numbers_print(out, suggestion->sizes.value, suggestion->sizes.count, ',');
+    fputs(suggestion->round_up ? " up" : "", out);
     fclose(out);
     ck_assert_str_eq(text, expected);
-    assert_permutation(&suggestion->order);
+    assert_serves_2_and_4(suggestion);
 }
 
 /* Runs of devices are groups, written as their sizes. Inner groups have wider links, or are nearer.
@@ -176,20 +198,25 @@ static const struct {
     const char *sizes;
 } planted[] = {
     {"1", "1", true, "1"},
-    {"33", "6", true, "1,3,6"},
-    {"222", "222", true, "1,2,6"},
+    {"33", "6", true, "1,3,6 up"},
+    {"222", "222", true, "1,2,4,8"},
     {"422", "422", true, "1,2,4,8"},
     {"2111111", "2111111", true, "1,2,4,8"},
-    {"62", "62", true, "1,2,8"},
-    {"332", "332", true, "1,8"},
-    {"43", "7", true, "1,7"},
-    {"55", "55", false, "1,5,10"},
-    {"3333", "66", false, "1,3,6,12"},
+    {"62", "62", true, "1,2,4,8,16"},
+    {"332", "332", true, "1,2,4,8,16 up"},
+    {"43", "7", true, "1,2,4,8"},
+    {"21", "21", true, "1,2,4"},
+    {"42", "42", false, "1,2,4,8"},
+    {"1111111", "7", true, "1,2,4,8"},
+    {"2122", "34", false, "1,2,4,8"},
+    {"88888887", "88888887", true, "1,2,4,8,16,32,64"},
+    {"55", "55", false, "1,5,10 up"},
+    {"3333", "66", false, "1,3,6,12 up"},
     {"222222", "444", true, "1,2,4,12"},
-    {"222222222", "666", true, "1,2,6,18"},
-    {"333333333", "999", true, "1,3,9,27"},
+    {"222222222", "666", true, "1,2,6,18 up"},
+    {"333333333", "999", true, "1,3,9,27 up"},
     {"84422444", "84422444", true, "1,2,4,8,16,32"},
-    {"666666", "666666", false, "1,2,6,12,36"},
+    {"666666", "666666", false, "1,2,6,12,36 up"},
     {"4444444444444444", "88888888", true, "1,2,4,8,16,32,64"},
 };
 
@@ -210,13 +237,17 @@ static void assert_uncut(const struct gc_suggestion *suggestion, const char *gro
     for (unsigned level = 0; level < suggestion->sizes.count; level++) {
         unsigned size = suggestion->sizes.value[level];
 
-        for (unsigned first = 0; first < wiring->count; first += size) {
-            unsigned held[MOST] = {0};
+        for (unsigned first = 0; first < suggestion->order.count; first += size) {
+            unsigned held[MOST] = {0}, gpus = 0;
 
-            for (unsigned i = first; i < first + size; i++)
+            for (unsigned i = first; i < first + size; i++) {
+                if (suggestion->order.value[i] == GC_NO_GPU)
+                    continue;
                 held[labels[place[suggestion->order.value[i]]]]++;
+                gpus++;
+            }
             for (unsigned group = 0; groups[group]; group++)
-                ck_assert(!held[group] || held[group] == size ||
+                ck_assert(!held[group] || held[group] == gpus ||
                           (int)held[group] == groups[group] - '0');
         }
     }
@@ -286,7 +317,7 @@ START_TEST(a_large_shuffled_wiring_scores_as_well_as_its_natural_order)
 }
 END_TEST
 
-START_TEST(a_size_with_an_unlinked_chunk_is_left_out)
+START_TEST(no_unlinked_pair_is_a_chunk)
 {
     struct gc_suggestion suggestion;
     struct gc_error err;
@@ -295,7 +326,10 @@ START_TEST(a_size_with_an_unlinked_chunk_is_left_out)
     for (unsigned spoke = 1; spoke < 4; spoke++)
         join(0, spoke, 1, 0);
     ck_assert_int_eq(gc_suggest(&suggestion, wiring, &err), 0);
-    assert_sizes(&suggestion, "1,4");
+    assert_sizes(&suggestion, "1,2,4,8");
+    ck_assert_mem_eq(suggestion.order.value,
+                     ((uint16_t[]){0, 1, 2, GC_NO_GPU, 3, GC_NO_GPU, GC_NO_GPU, GC_NO_GPU}),
+                     8 * sizeof(uint16_t));
 }
 END_TEST
 
@@ -304,5 +338,5 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, no_order_of_a_random_wiring_is_better, 0, 400);
     tcase_add_loop_test(tests, shuffled_groups_are_found_again, 0, 3 * UNIT_COUNT(planted));
     tcase_add_loop_test(tests, a_large_shuffled_wiring_scores_as_well_as_its_natural_order, 0, 6);
-    tcase_add_test(tests, a_size_with_an_unlinked_chunk_is_left_out);
+    tcase_add_test(tests, no_unlinked_pair_is_a_chunk);
 }

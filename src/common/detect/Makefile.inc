@@ -21,6 +21,7 @@ libdetect_a_SOURCES = \
 	src/common/wiring/exact.c \
 	src/common/wiring/groups.c src/common/wiring/groups.h \
 	src/common/wiring/judge.c src/common/wiring/judge.h \
+	src/common/wiring/pairing.c src/common/wiring/pairing.h \
 	src/common/wiring/search.c src/common/wiring/search.h \
 	src/common/wiring/suggest.c src/common/wiring/suggest.h \
 	src/common/wiring/wiring.c src/common/wiring/wiring.h

@@ -114,7 +114,18 @@ static struct gc_set cut_by(const struct division *division, const uint16_t *chu
     return cut;
 }
 
-static bool is_unsound(const struct gc_groups *groups, const uint16_t *chunk, unsigned size)
+bool gc_groups_cut_by(const struct gc_groups *groups, const uint16_t *chunk, unsigned size)
+{
+    for (unsigned i = 0; i < groups->count; i++) {
+        struct gc_set cut = cut_by(&groups->division[i], chunk, size);
+
+        if (gc_set_count(&cut))
+            return true;
+    }
+    return false;
+}
+
+bool gc_groups_unsound(const struct gc_groups *groups, const uint16_t *chunk, unsigned size)
 {
     const struct division *islands = &groups->division[groups->count - 1];
 
@@ -132,7 +143,7 @@ static bool is_unsound(const struct gc_groups *groups, const uint16_t *chunk, un
 int gc_groups_find_unsound(const struct gc_groups *groups, const uint16_t *order, unsigned size)
 {
     for (unsigned first = 0; first < groups->wiring->count; first += size)
-        if (is_unsound(groups, order + first, size))
+        if (gc_groups_unsound(groups, order + first, size))
             return (int)first;
     return -1;
 }
@@ -154,29 +165,40 @@ int64_t gc_groups_damage(const struct gc_groups *groups, const uint16_t *order, 
     return damage;
 }
 
-static bool find_regular(const struct division *division, unsigned count, struct gc_set *devices)
+/* How many devices are in groups of this size. */
+static unsigned count_in_size(const struct division *division, unsigned count, unsigned size)
 {
-    uint16_t in_size[GC_MAX_DEVICES + 1] = {0};
-    unsigned usual = 0;
+    unsigned devices = 0;
 
-    GC_SET_EACH (group, &division->firm) {
-        unsigned size = division->size[group];
-
-        in_size[size] += size;
-        if (size > 1 && in_size[size] > in_size[usual])
-            usual = size;
-    }
-    *devices = (struct gc_set){0};
     for (unsigned device = 0; device < count; device++)
-        if (division->size[division->group[device]] == usual)
-            gc_set_add(devices, device);
-    return 2 * in_size[usual] > count && gc_set_count(devices) < count;
+        devices += division->size[division->group[device]] == size;
+    return devices;
 }
 
-bool gc_groups_regular(const struct gc_groups *groups, struct gc_set *devices)
+bool gc_groups_uneven(const struct gc_groups *groups)
 {
+    unsigned count = groups->wiring->count;
+
+    for (unsigned i = 0; i < groups->count; i++) {
+        const struct division *division = &groups->division[i];
+
+        GC_SET_EACH (group, &division->firm) {
+            unsigned size = division->size[group];
+            unsigned devices = size > 1 ? count_in_size(division, count, size) : 0;
+
+            if (2 * devices > count && devices < count)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool gc_groups_all_of_size(const struct gc_groups *groups, unsigned size)
+{
+    unsigned count = groups->wiring->count;
+
     for (unsigned i = 0; i < groups->count; i++)
-        if (find_regular(&groups->division[i], groups->wiring->count, devices))
+        if (count_in_size(&groups->division[i], count, size) == count)
             return true;
     return false;
 }

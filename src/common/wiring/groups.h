@@ -17,19 +17,22 @@ struct gc_groups *gc_groups_create(const struct gc_wiring *wiring);
 /* False if chunks of this size cut a firm group in every order. */
 bool gc_groups_allow(const struct gc_groups *groups, unsigned size);
 
-/*
- * The position of the first chunk of this size that cuts a firm group, or lies in an island with
- * no links of its own to join it; or -1.
- */
+/* Whether the devices cut a firm group, or lie in an island with no links of their own. */
+bool gc_groups_unsound(const struct gc_groups *groups, const uint16_t *chunk, unsigned size);
+
+/* The position of the first unsound chunk of this size, or -1. */
 int gc_groups_find_unsound(const struct gc_groups *groups, const uint16_t *order, unsigned size);
+
+/* Whether the devices cut a group of any kind. */
+bool gc_groups_cut_by(const struct gc_groups *groups, const uint16_t *chunk, unsigned size);
 
 /* Weighs the groups of any kind that chunks of this size cut; the tighter, the heavier. */
 int64_t gc_groups_damage(const struct gc_groups *groups, const uint16_t *order, unsigned size);
 
-/*
- * Where firm groups differ in size, finds the devices in groups of the size that holds most
- * devices. False if there are none to leave out.
- */
-bool gc_groups_regular(const struct gc_groups *groups, struct gc_set *devices);
+/* Whether most devices, but not all, are in firm groups of one size. */
+bool gc_groups_uneven(const struct gc_groups *groups);
+
+/* Whether the hardware divides all devices into groups of this size. */
+bool gc_groups_all_of_size(const struct gc_groups *groups, unsigned size);
 
 #endif

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/wiring/groups.h"
+#include "common/chunk/tree.h"
+#include "common/wiring/pairing.h"
 #include "common/wiring/search.h"
 
 struct plan {
@@ -89,9 +90,10 @@ static int each_chain(struct choice *choice, struct gc_levels levels, unsigned s
     return 0;
 }
 
-static void write_out(struct gc_suggestion *suggestion, const struct plan *plan)
+static int write_out(struct gc_suggestion *suggestion, const struct plan *plan)
 {
     struct gc_numbers *sizes = &suggestion->sizes;
+    struct gc_tree *tree;
 
     *sizes = (struct gc_numbers){1, {1}};
     for (unsigned level = 0; level < plan->levels.count; level++)
@@ -102,6 +104,57 @@ static void write_out(struct gc_suggestion *suggestion, const struct plan *plan)
     suggestion->reordered = false;
     for (unsigned i = 0; i < plan->order.count; i++)
         suggestion->reordered |= plan->order.value[i] != i;
+    suggestion->round_up = false;
+    tree = gc_tree_create(&(struct gc_settings){.sizes = *sizes, .order = plan->order},
+                          gc_numbers_devices(&plan->order));
+    if (!tree)
+        return -1;
+    suggestion->whole_sizes = gc_tree_sizes(tree, suggestion->whole_size);
+    free(tree);
+    return 0;
+}
+
+/* Whether jobs for 2 and for 4 GPUs get a chunk, as far as there are so many. */
+static bool serves_usual_jobs(const struct gc_suggestion *suggestion, unsigned devices)
+{
+    unsigned served = 0;
+
+    for (unsigned i = 0; i < suggestion->whole_sizes; i++)
+        served += suggestion->whole_size[i] == 2 || suggestion->whole_size[i] == 4;
+    return served == (unsigned)(devices >= 2) + (devices >= 4);
+}
+
+/* Whether a size such as 3 or 5 is that of the hardware's own groups, and so is worth keeping. */
+static bool follows_odd_groups(const struct choice *choice)
+{
+    const struct gc_levels *levels = &choice->best.levels;
+
+    for (const unsigned *size = levels->size; size < levels->size + levels->count; size++)
+        if ((*size & (*size - 1)) && gc_groups_all_of_size(choice->groups, *size))
+            return true;
+    return false;
+}
+
+/* Replaces the suggestion with one of the sizes 1,2,4,... if that serves more jobs. */
+static int try_empty_positions(const struct choice *choice, struct gc_suggestion *suggestion)
+{
+    bool serves = serves_usual_jobs(suggestion, choice->wiring->count);
+    struct gc_suggestion paired;
+    struct plan plan = {0};
+
+    if (!gc_groups_uneven(choice->groups) && (serves || follows_odd_groups(choice)))
+        return 0;
+    if (gc_pairing_order(choice->wiring, choice->groups, &plan.order))
+        return -1;
+    if (!plan.order.count)
+        return 0;
+    for (unsigned size = 2; size < plan.order.count; size *= 2)
+        plan.levels.size[plan.levels.count++] = size;
+    if (write_out(&paired, &plan))
+        return -1;
+    if (!serves || paired.whole_sizes > suggestion->whole_sizes)
+        *suggestion = paired;
+    return 0;
 }
 
 int gc_suggest(struct gc_suggestion *suggestion, const struct gc_wiring *wiring,
@@ -110,14 +163,13 @@ int gc_suggest(struct gc_suggestion *suggestion, const struct gc_wiring *wiring,
     struct gc_groups *groups = gc_groups_create(wiring);
     struct choice choice = {.wiring = wiring, .groups = groups};
     const struct gc_levels none = {0};
+    bool failed = !groups || each_chain(&choice, none, 1, count_chain) ||
+                  each_chain(&choice, none, 1, try_chain) || write_out(suggestion, &choice.best) ||
+                  try_empty_positions(&choice, suggestion);
 
-    if (!groups || each_chain(&choice, none, 1, count_chain) ||
-        each_chain(&choice, none, 1, try_chain)) {
-        free(groups);
-        return gc_fail(err, "out of memory");
-    }
-    write_out(suggestion, &choice.best);
-    suggestion->uneven = gc_groups_regular(groups, &suggestion->regular);
     free(groups);
+    if (failed)
+        return gc_fail(err, "out of memory");
+    suggestion->round_up = !serves_usual_jobs(suggestion, wiring->count);
     return 0;
 }

@@ -6,16 +6,18 @@
 #include "common/wiring/wiring.h"
 
 struct gc_suggestion {
-    struct gc_numbers sizes; /* from 1 to the whole domain */
+    struct gc_numbers sizes; /* from 1 to all positions */
     struct gc_numbers order; /* always written out */
     bool reordered;          /* the order is not 0,1,... */
-    bool uneven;             /* the hardware's groups differ in size */
-    struct gc_set regular;   /* if so, the devices in groups of the usual size */
+    bool round_up;
+    uint16_t whole_size[GC_MAX_SIZES]; /* as gc_tree_sizes() lists them */
+    unsigned whole_sizes;
 };
 
 /*
  * Takes as many nested sizes as can be had with no chunk across the wiring (see groups.h), and
- * the best order for them. The wiring has at least one device.
+ * the best order for them. Where those leave out 2 or 4, or groups are uneven, it adds empty
+ * positions or rounding, so that jobs for 2 and 4 always run. The wiring has at least one device.
  */
 int gc_suggest(struct gc_suggestion *suggestion, const struct gc_wiring *wiring,
                struct gc_error *err);
