@@ -23,6 +23,7 @@ gpu_chunk_SOURCES = \
 	src/cli/nodereport.c src/cli/nodereport.h \
 	src/cli/nodes.c src/cli/nodes.h \
 	src/cli/numbering.c src/cli/numbering.h \
+	src/cli/repair.c src/cli/repair.h \
 	src/cli/status.c src/cli/status.h \
 	src/cli/undetected.c src/cli/undetected.h \
 	src/keys/filter.c \

@@ -54,6 +54,22 @@ void gc_findings_list_gpus(struct gc_findings *findings, char *listing)
     }
 }
 
+void gc_findings_add_lines(struct gc_findings *findings, char *lines)
+{
+    for (char *line; (line = strsep(&lines, "\n")) && *line;) {
+        json_object *entry;
+
+        if (!findings->kept) {
+            printf("    %s\n", gc_emit_clean(line));
+            continue;
+        }
+        entry = json_object_new_object();
+        gc_emit_text(entry, "node", findings->subject);
+        gc_emit_text(entry, "line", line);
+        keep(findings, entry);
+    }
+}
+
 int gc_findings_keep_for_json(struct gc_findings *findings, struct gc_error *err)
 {
     findings->kept = fdopen(memfd_create("findings", MFD_CLOEXEC), "a+");
@@ -63,7 +79,7 @@ int gc_findings_keep_for_json(struct gc_findings *findings, struct gc_error *err
 void gc_findings_print_json(struct gc_findings *findings)
 {
     json_object *all = json_object_new_object(), *found = gc_emit_list(all, "findings");
-    json_object *gpus = gc_emit_list(all, "gpus");
+    json_object *gpus = gc_emit_list(all, "gpus"), *lines = gc_emit_list(all, "gres_conf");
     char *line = NULL;
     size_t room = 0;
 
@@ -71,7 +87,10 @@ void gc_findings_print_json(struct gc_findings *findings)
     while (getline(&line, &room, findings->kept) > 0) {
         json_object *entry = json_tokener_parse(line);
 
-        json_object_array_add(json_object_object_get(entry, "verdict") ? found : gpus, entry);
+        if (json_object_object_get(entry, "line"))
+            json_object_array_add(lines, entry);
+        else
+            json_object_array_add(json_object_object_get(entry, "verdict") ? found : gpus, entry);
     }
     gc_emit_number(all, "faults", findings->count[GC_FAULT]);
     gc_emit_number(all, "warnings", findings->count[GC_WARNING]);

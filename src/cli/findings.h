@@ -26,6 +26,9 @@ void gc_find(struct gc_findings *findings, enum gc_verdict verdict, const char *
 /* Adds the subject's GPUs, a line for each. It may change `listing`. */
 void gc_findings_list_gpus(struct gc_findings *findings, char *listing);
 
+/* Adds lines for the subject's gres.conf. It may change `lines`. */
+void gc_findings_add_lines(struct gc_findings *findings, char *lines);
+
 /* After the first of these, nothing is printed until the second. */
 int gc_findings_keep_for_json(struct gc_findings *findings, struct gc_error *err);
 void gc_findings_print_json(struct gc_findings *findings);

@@ -6,6 +6,7 @@
 #include "cli/cpumap.h"
 #include "cli/dryrun.h"
 #include "cli/nodereport.h"
+#include "cli/repair.h"
 #include "cli/undetected.h"
 #include "keys/keys.h"
 #include "slurm/compat_client.h"
@@ -17,6 +18,7 @@
 static struct {
     const struct gc_inspection *inspection;
     struct gc_findings *findings;
+    const node_record_t *node;
     struct gc_load load;
     node_config_load_t config;
     bool live;         /* the GPUs are this machine's own */
@@ -50,6 +52,8 @@ static void build_layout(bool is_guess)
     if (result != GC_LAYOUT_OK && !is_guess)
         gc_find(run.findings, GC_FAULT, "%s: %s",
                 result == GC_LAYOUT_MISFIT ? "would drain" : "slurmd would stop", err.text);
+    if (result == GC_LAYOUT_MISFIT && !is_guess && !run.doubt)
+        gc_repair_by_devices(run.findings, run.node, &run.load, &run.devices);
 }
 
 /* Our gres plugin calls this where slurmd's would load the node's GPUs. */
@@ -196,6 +200,7 @@ static void inspect_node(struct gc_findings *findings, const void *arg)
 
     run.inspection = inspection;
     run.findings = findings;
+    run.node = inspection->node;
     run.load.file = file;
     choose_machine(inspection);
     if (divert_our_plugin(&err)) {
@@ -205,6 +210,8 @@ static void inspect_node(struct gc_findings *findings, const void *arg)
     if (!(run.load.lines = gc_nodeconf_create(file->lines, file->count, &err)) ||
         (run.live && check_files_exist(file, &err)) || load_gres(inspection->node, &err)) {
         gc_find(findings, GC_FAULT, "slurmd would stop: %s", err.text);
+        if (run.load.lines && run.live)
+            gc_repair_by_files(findings, run.node, &run.load);
         return;
     }
     gc_dryrun_report_log(findings);

@@ -41,8 +41,8 @@ static bool is_whole(const uint16_t *chunk, unsigned size)
     return !size;
 }
 
-static void explain_size(const struct gc_wiring *wiring, const struct gc_numbers *order, unsigned size,
-                         bool links_known)
+static void explain_size(const struct gc_wiring *wiring, const struct gc_numbers *order,
+                         unsigned size, bool links_known)
 {
     static const char *const shared[] = {
         [GC_NEAR_NUMA] = "on one NUMA node",
@@ -162,8 +162,7 @@ static int print_group(const struct gc_gpus *gpus, const struct gc_typegroup *gr
     return rc;
 }
 
-static void print_head(const struct gc_gpus *gpus, const char *autodetect,
-                       const char *prefix)
+static void print_head(const struct gc_gpus *gpus, const char *autodetect, const char *prefix)
 {
     enum gc_vendor vendor = gpus->gpu[0].vendor;
 

@@ -77,6 +77,11 @@ static struct numbered split_number(const char *file)
     return (struct numbered){(int)stem, stem < end ? strtol(file + stem, NULL, 10) : -1};
 }
 
+long gc_typegroup_file_number(const char *file)
+{
+    return split_number(file).number;
+}
+
 /* How many members from `first` on differ only in their numbers. */
 static unsigned count_alike(const struct gc_typegroup *group, unsigned first)
 {

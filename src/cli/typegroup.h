@@ -19,6 +19,9 @@ void gc_typegroup_take(struct gc_typegroup *group, const struct gc_gpus *gpus, s
 /* Whether a file can stand in gres.conf and mean only itself. */
 bool gc_typegroup_can_name(const char *file);
 
+/* The number that a file's name ends in, or -1. */
+long gc_typegroup_file_number(const char *file);
+
 /* Prints the group's lines, each after `prefix`. */
 void gc_typegroup_print(const struct gc_typegroup *group, const char *prefix,
                         const struct gc_suggestion *suggestion);

@@ -97,8 +97,10 @@ int gc_lostgpus_check(struct gc_devices *devices, const struct gc_load *load, st
     if (others)
         *others++ = '\0';
     if (!rc)
-        gc_fail(err, "gres/gpu: %s %s%s%.500s; bring it back, or take it out of gres.conf", names,
-                fault, others ? ", and also lost: " : "", others ? others : "");
+        gc_fail(err,
+                "gres/gpu: %s %s%s%.500s; bring it back, or take it out of gres.conf as 'gpu-chunk "
+                "check' shows on the node",
+                names, fault, others ? ", and also lost: " : "", others ? others : "");
     xfree(names);
     return -1;
 }

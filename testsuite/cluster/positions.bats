@@ -86,3 +86,58 @@ seven_gpus() {
     holds n1:1,3,5,6 --reservation=r --gres=gpu:4
     holds n1:0,4 --gres=gpu:2
 }
+
+# follow_repair NODE: does what "check" has said in $output.
+follow_repair() {
+    local gres
+    gres=$(grep -oP 'give it \KGres=\S+' <<<"$output")
+    grep -oP '^ *\KNodeName=.*' <<<"$output" >gres.conf
+    sed -i -E "/^NodeName=$1 /s/Gres=\S+/$gres/" slurm.conf
+    run -0 gpu-chunk check -N "$1"
+    cluster_start
+}
+
+@test "check prints the lines for a node that has lost a device file, and they keep its chunks" {
+    local keys="$PERMUTED ChunkRound=up"
+    cluster_nodes n1 Gres=gpu:a100:8
+    cluster_gres "Name=gpu Type=a100 File=@[0-3] Count=4 Cores=0-7 $keys" \
+        "Name=gpu Type=a100 File=@[4-7] Cores=8-15 $keys"
+    rm dev/gpu2
+    run -1 gpu-chunk check -N n1
+    has "$output" "gpu[0-1,3] Cores=0-7 ChunkSizes=1,2,4,8 ChunkOrder=0,3,-,5,1,4,2,6 ChunkRound=up"
+    same "$(gpu-chunk check -N n1 --json | jq '.gres_conf | length')" 2
+    follow_repair n1
+    holds n1:0,3 --gres=gpu:2
+    holds n1:1,2,4,6 --gres=gpu:4
+}
+
+@test "check places the empty position of a GPU that was taken out of gres.conf" {
+    cluster_nodes n1 Gres=gpu:7
+    cluster_gres 'Name=gpu File=@[0-4,6-7] ChunkSizes=1,2,4,8'
+    run -1 gpu-chunk check -N n1
+    has "$output" 'ChunkOrder=0,1,2,3,4,-,5,6'
+    has "$output" 'placed by the numbers of the device files'
+    follow_repair n1
+    holds n1:5,6 --gres=gpu:2
+}
+
+@test "the suggested lines for seven GPUs of eight keep the linked pairs" {
+    local gpu other links
+    for gpu in {0..6}; do
+        links=
+        for other in {0..6}; do
+            links+=,$((gpu == other ? -1 : gpu % 4 == other % 4 ? 4 : 0))
+        done
+        echo "a100|16|0-15|${links#,}|$CLUSTER/dev/gpu$gpu"
+    done >fake
+    cluster_nodes n1 Gres=gpu:a100:7
+    cluster_gres 'Name=gpu Type=a100 File=@[0-6] ChunkSizes=1,2,4,8 ChunkOrder=0,1,2,-,3,4,5,6'
+    has "$(gpu-chunk check -N n1 --fake-gpus fake)" 'ChunkOrder=0,4,1,5,2,6,3,- follows it better'
+    gpu-chunk suggest --fake-gpus fake >gres.conf
+    lacks "$(gpu-chunk check -N n1 --fake-gpus fake)" wiring
+    has "$(<gres.conf)" 'Jobs for 1,2,4 or 7 GPUs run'
+    cluster_start
+    holds n1:0,1,4,5 --gres=gpu:4
+    holds n1:3 --gres=gpu:1
+    holds n1:2,6 --gres=gpu:2
+}

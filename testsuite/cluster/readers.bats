@@ -199,6 +199,9 @@ chunked_four() {
     nvidia_machine
     sed -i '2s/ ok / lost /' root/nvml
     same "$(listing ours | files_of)" 'nvidia2 nvidia3 nvidia0 nvidia1'
+    run -1 check_here
+    has "$output" 'Gres=gpu:3 in slurm.conf'
+    has "$output" 'NodeName=n1 Name=gpu File=/dev/nvidia[2,0-1] ChunkSizes=1,2,4 ChunkOrder=0,-,1,2'
     drains_naming '/dev/nvidia3 does not answer NVML'
 }
 

@@ -93,8 +93,12 @@ def judge_advice(verdict: Verdict) -> Inquiry[None]:
     if verdict.ours.accepted and verdict.ours.advised:
         verdict.add("advice to a job that is accepted")
         return
+    request = verdict.request
+    # The advice is for what sbatch has made of more nodes than tasks.
+    if "setting nnodes to" in verdict.ours.message:
+        request = request.replacing("nodes", request.count("ntasks"))
     for count in verdict.ours.advised_counts:
-        tries = following(verdict.request, count)
+        tries = following(request, count)
         outcomes = yield [(Side.OURS, one) for one in tries]
         if tries and not any(outcome.accepted for outcome in outcomes):
             verdict.add("advice that is refused", f"ours with {tries[0]} {outcomes[0]}")

@@ -91,8 +91,22 @@ START_TEST(scattered_gpus_are_moved_together_and_aligned_ones_stay)
 }
 END_TEST
 
+START_TEST(a_count_for_each_socket_is_taken_from_one_socket)
+{
+    struct gc_node *node = open_preferring(8, "gpu:sizes=4;order=0/4/1/5/2/6/3/7;mode=prefer");
+    struct gc_chunk_need need = {.gpus = 4, .per_socket = 4, .sockets = 1};
+    struct gc_choice choice;
+
+    unit_hold_gpus(node, 0x02, UNIT_HOUR);
+    ck_assert(gc_choose_chunk(node, node->layout->domains, &need, &choice));
+    ck_assert_mem_eq(choice.gpus, ((uint16_t[]){4, 5, 6, 7}), 4 * sizeof(uint16_t));
+    unit_node_close(&made);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_count_for_each_socket_is_taken_from_one_socket);
     tcase_add_loop_test(tests, examples_on_eight_gpus, 0, UNIT_COUNT(examples));
     tcase_add_test(tests, any_count_of_free_gpus_is_offered_and_no_withheld_one);
     tcase_add_test(tests, scattered_gpus_are_moved_together_and_aligned_ones_stay);

@@ -74,16 +74,37 @@ static unsigned list_free(const struct gc_domain *domain, const struct whole_tim
     return listed;
 }
 
-/* Lists each free GPU of the chunk. */
-static unsigned list_each_free(const struct gc_node *node, const struct gc_domain *domain,
-                               unsigned first, unsigned span, uint16_t *gpus)
+/* Keeps the job's count of GPUs from each socket that has so many, and returns how many are left.
+ */
+static unsigned keep_by_socket(const struct gc_node *node, const struct gc_chunk_need *need,
+                               uint16_t *gpus, unsigned count)
+{
+    unsigned vacant[GC_MAX_SOCKETS] = {0}, taken[GC_MAX_SOCKETS] = {0}, kept = 0;
+
+    for (unsigned i = 0; i < count; i++)
+        if (node->gpus[gpus[i]].sockets)
+            vacant[__builtin_ctzll(node->gpus[gpus[i]].sockets)]++;
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t sockets = node->gpus[gpus[i]].sockets;
+        int socket = sockets ? __builtin_ctzll(sockets) : 0;
+
+        if (!sockets || (vacant[socket] >= need->per_socket && taken[socket]++ < need->per_socket))
+            gpus[kept++] = gpus[i];
+    }
+    return kept;
+}
+
+/* Lists each free GPU of the chunk that the job could use. */
+static unsigned list_each_free(const struct gc_node *node, const struct gc_chunk_need *need,
+                               const uint16_t *chunk, unsigned span, uint16_t *gpus)
 {
     unsigned listed = 0;
 
-    for (const uint16_t *at = domain->at + first; at < domain->at + first + span; at++)
-        if (*at != GC_NO_GPU && gc_gpu_is_free(&node->gpus[*at]))
+    for (const uint16_t *at = chunk; at < chunk + span; at++)
+        if (*at != GC_NO_GPU && gc_gpu_is_free(&node->gpus[*at]) &&
+            (!need->bound_cores || gc_node_idle_cores(node, node->gpus[*at].sockets)))
             gpus[listed++] = *at;
-    return listed;
+    return need->sockets ? keep_by_socket(node, need, gpus, listed) : listed;
 }
 
 /* GPUs with no Cores are on every socket, and so suit any count. */
@@ -174,7 +195,7 @@ static bool choose_in_level(const struct gc_node *node, const struct gc_domain *
         if (*whole_at && need->gpus == span)
             continue;
         if (tree->prefers)
-            room = list_each_free(node, domain, first, span, gpus);
+            room = list_each_free(node, need, domain->at + first, span, gpus);
         else
             room = list_free(domain, times, first, span, need->gpus == tree->gpus, gpus);
         if (room < need->gpus || !suits_sockets(node, need, gpus, &sockets))

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/wiring/groups.h"
+#include "common/wiring/pairing.h"
 #include "common/wiring/search.h"
 
 struct trial {
@@ -15,12 +15,24 @@ struct trial {
     struct gc_numbers better;
 };
 
+/* The position of the first unsound chunk of this size that has no empty position, or -1. */
+static int find_unsound(const struct trial *trial, const uint16_t *order, unsigned size)
+{
+    const struct gc_tree *tree = trial->domain->tree;
+
+    for (unsigned first = 0; first < tree->positions; first += size)
+        if (gc_tree_gpus_in(tree, first, size) == size &&
+            gc_groups_unsound(trial->groups, order + first, size))
+            return (int)first;
+    return -1;
+}
+
 static unsigned count_unsound_levels(const struct trial *trial, const uint16_t *order)
 {
     unsigned count = 0;
 
     for (unsigned level = 0; level < trial->levels.count; level++)
-        count += gc_groups_find_unsound(trial->groups, order, trial->levels.size[level]) >= 0;
+        count += find_unsound(trial, order, trial->levels.size[level]) >= 0;
     return count;
 }
 
@@ -35,6 +47,19 @@ static bool is_improvement(const struct trial *trial)
     return count_unsound_levels(trial, found) < count_unsound_levels(trial, written);
 }
 
+/* Whether the better order, all of whose chunks are sound, has a whole one of each size. */
+static bool keeps_sizes(const struct trial *trial)
+{
+    const struct gc_tree *tree = trial->domain->tree;
+    unsigned longest = 0, run = 0, largest = trial->levels.size[trial->levels.count - 1];
+
+    for (unsigned i = 0; i < trial->better.count; i++) {
+        run = trial->better.value[i] == GC_NO_GPU ? 0 : (i % largest ? run : 0) + 1;
+        longest = run > longest ? run : longest;
+    }
+    return trial->better.count % tree->positions == 0 && longest == largest;
+}
+
 static void print_example(FILE *out, const struct trial *trial)
 {
     const struct gc_domain *domain = trial->domain;
@@ -43,7 +68,7 @@ static void print_example(FILE *out, const struct trial *trial)
 
     for (unsigned level = 0; first < 0; level++) {
         size = trial->levels.size[level];
-        first = gc_groups_find_unsound(trial->groups, domain->order, size);
+        first = find_unsound(trial, domain->order, size);
     }
     fputs("the chunk of devices ", out);
     gc_numbers_print(out, domain->order + first, size, ',');
@@ -81,6 +106,11 @@ static int run(struct trial *trial, struct gc_notes *warnings)
 {
     if (!count_unsound_levels(trial, trial->domain->order))
         return 0;
+    if (trial->domain->tree->gpus < trial->domain->tree->positions) {
+        if (gc_pairing_order(trial->wiring, trial->groups, &trial->better))
+            return -1;
+        return keeps_sizes(trial) ? warn(trial, warnings) : 0;
+    }
     if (gc_search_order(trial->wiring, &trial->levels, GC_SEARCH_EFFORT, &trial->better))
         return -1;
     return is_improvement(trial) ? warn(trial, warnings) : 0;
@@ -100,9 +130,6 @@ static int judge_domain(const struct gc_domain *domain, const struct gc_merged *
     };
     int rc;
 
-    /* Empty positions are put in by someone who has looked at the wiring. */
-    if (tree->gpus < tree->positions)
-        return 0;
     for (unsigned i = 0; i < tree->gpus; i++)
         members[i] = merged->device[domain->devices[i]].gpu;
     trial.wiring = wiring = gc_wiring_create(merged->gpus, members, tree->gpus);
