@@ -106,6 +106,15 @@ job_is_held_back() {
     held_back --gres=gpu:7
 }
 
+@test "ChunkMode=prefer gives any GPUs but a drained one" {
+    gpu_cluster n1 "$PERMUTED ChunkMode=prefer"
+    drain n1 0,1
+    gets n1:2,3,4,5,6,7 --gres=gpu:6
+    held_back --gres=gpu:7
+    start --gres=gpu:4
+    [[ $(job_gpus "$JOB") != *[:,][01],* ]]
+}
+
 @test "a GPU of an unchunked Type on a chunked node can be drained" {
     cluster_nodes n1 Gres=gpu:a100:4,gpu:t4:2
     cluster_gres 'Name=gpu Type=a100 File=@[0-3] ChunkSizes=2,4' 'Name=gpu Type=t4 File=@[4-5]'
@@ -171,6 +180,19 @@ shares_avoid_drained() {
     restart_node n1
     gets n1:2,6 --gres=gpu:2
     same "$(scontrol show node n1 | grep Comment=)" "$shown"
+}
+
+@test "a state file of format 1 opens whole, and takes a drain" {
+    cluster_nodes n1 Gres=gpu:8
+    printf '%s\n' 'slurm-gpu-chunk state 1' \
+        'n1 gpu:sizes=2/4;order=0/4/2/6/1/5/3/7;devices=0/1/2/3/4/5/6/7' \
+        'end ac592d03fcb0ca61' >state/gpu_chunk_state
+    cluster_gres 'Name=gpu File=@[0-7]'
+    cluster_start_controller
+    node_shows n1 'GresChunks=gpu:sizes=2/4;order=0/4/2/6/1/5/3/7'
+    drain n1 4
+    same "$(drained n1)" 4
+    grep -q '^n1 gpu:sizes=2/4.* 4;since=' state/gpu_chunk_state
 }
 
 @test "a drain outlasts a damaged state file" {
