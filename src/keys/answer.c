@@ -70,7 +70,7 @@ int slurm_send_rc_msg(slurm_msg_t *request_msg, int rc)
     if (hooks && rc == ESLURM_INVALID_NODE_NAME && is_drain_request(request_msg)) {
         struct gc_error err;
 
-        if (hooks->drain(request_msg->data, request_msg->auth_uid, &err))
+        if (hooks->drain(hooks->layouts, request_msg->data, request_msg->auth_uid, &err))
             return slurm_send_rc_err_msg(request_msg, EINVAL, err.text);
         rc = SLURM_SUCCESS;
     }

@@ -118,7 +118,7 @@ int gres_node_config_pack(buf_t *buffer)
 int gres_node_config_unpack(buf_t *buffer, char *node_name)
 {
     if (controller_hooks && buffer)
-        controller_hooks->unpack(buffer, node_name);
+        controller_hooks->unpack(controller_hooks->layouts, buffer, node_name);
     return NEXT(gres_node_config_unpack)(buffer, node_name);
 }
 
@@ -130,6 +130,7 @@ int gres_node_config_validate(GC_VALIDATE_NODE_PARAMS, int threads_per_core, int
                                         sock_cnt, config_overrides, reason_down);
 
     if (controller_hooks)
-        rc = controller_hooks->validated(GC_VALIDATE_NODE_NAME, rc, reason_down);
+        rc = controller_hooks->validated(controller_hooks->layouts, GC_VALIDATE_NODE_NAME, rc,
+                                         reason_down);
     return rc;
 }

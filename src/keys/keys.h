@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "slurm/compat.h"
 
+struct gc_layouts;
 struct gc_stock_gres;
 
 /* What stands in for our gres_p_node_config_load() in "gpu-chunk check". */
@@ -27,12 +28,14 @@ struct gc_daemon_hooks {
 
 /* How the select plugin hears of what Slurm does not tell it. */
 struct gc_controller_hooks {
+    struct gc_layouts *layouts;
     /* The two halves of a registration. Slurm holds the node write lock throughout. */
-    void (*unpack)(buf_t *buffer, const char *node);
+    void (*unpack)(struct gc_layouts *layouts, buf_t *buffer, const char *node);
     /* Follows Slurm's validation, whose result is `rc`, and returns the one that counts. */
-    int (*validated)(const char *node, int rc, char **reason_down);
+    int (*validated)(struct gc_layouts *layouts, const char *node, int rc, char **reason_down);
     /* A request of keys/drain.h, from a user who may update nodes. No lock is held. */
-    int (*drain)(const update_node_msg_t *request, uid_t uid, struct gc_error *err);
+    int (*drain)(struct gc_layouts *layouts, const update_node_msg_t *request, uid_t uid,
+                 struct gc_error *err);
 };
 
 /* This is NULL in a process without the preload. */

@@ -10,6 +10,7 @@ typedef int gc_job_test_function(job_record_t *, bitstr_t *, uint32_t, uint32_t,
 
 struct gc_call {
     gc_job_test_function *cons_tres;
+    const struct gc_table *table; /* of layouts */
     job_record_t *job;
     bitstr_t *nodes; /* in: those to choose from; out: those chosen */
     uint32_t min_nodes, max_nodes, req_nodes;

@@ -44,10 +44,14 @@ static struct {
         int (*job_expand)(job_record_t *, job_record_t *);
         gc_job_test_function *job_test;
     } cons_tres;
+    struct gc_layouts layouts;
     struct gc_cluster cluster;
     struct gc_last_call last_call;
     bool is_configuring; /* Slurm's nodes and jobs may change with no word to us */
-} plugin;
+} plugin = {
+    .layouts = GC_LAYOUTS_INITIALIZER(plugin.layouts),
+    .cluster.table = &plugin.layouts.table,
+};
 
 static void *find_in_cons_tres(const char *name)
 {
@@ -80,7 +84,7 @@ int init(void)
 int fini(void)
 {
     gc_cluster_clear(&plugin.cluster);
-    gc_lifecycle_stop();
+    gc_lifecycle_stop(&plugin.layouts);
     plugin.cons_tres.fini();
     return SLURM_SUCCESS;
 }
@@ -100,7 +104,7 @@ int select_p_reconfigure(void)
 
     gc_cluster_clear(&plugin.cluster);
     rc = plugin.cons_tres.reconfigure();
-    if (gc_lifecycle_sync(&err))
+    if (gc_lifecycle_sync(&plugin.layouts, &err))
         fatal("gpu_chunk: %s", err.text);
     plugin.is_configuring = false;
     return rc;
@@ -108,7 +112,7 @@ int select_p_reconfigure(void)
 
 const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node)
 {
-    const struct gc_chunks *chunks = gc_table_get(node)->chunks;
+    const struct gc_chunks *chunks = gc_table_get(&plugin.layouts.table, node)->chunks;
 
     GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, READ_LOCK));
     return chunks ? &chunks->layout : NULL;
@@ -116,7 +120,7 @@ const struct gc_layout *gpu_chunk_layout_of(const node_record_t *node)
 
 int select_p_select_nodeinfo_set_all(void)
 {
-    gc_publish_missing();
+    gc_publish_missing(&plugin.layouts.table, &plugin.layouts.published);
     return plugin.cons_tres.nodeinfo_set_all();
 }
 
@@ -168,6 +172,7 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
 {
     struct gc_call call = {
         .cons_tres = plugin.cons_tres.job_test,
+        .table = &plugin.layouts.table,
         .job = job,
         .nodes = nodes,
         .min_nodes = min_nodes,
@@ -180,7 +185,7 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
     };
     int rc;
 
-    if (!gc_lifecycle_is_live())
+    if (!gc_lifecycle_is_live(&plugin.layouts))
         return gc_call_cons_tres(&call);
     /* Either keeps out every other job test, and every start or end of a job. */
     GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, WRITE_LOCK)

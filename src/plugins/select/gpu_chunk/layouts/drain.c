@@ -15,10 +15,10 @@ struct request {
     unsigned node_count;
 };
 
-static int check_node(const struct request *request, const node_record_t *node,
-                      struct gc_error *err)
+static int check_node(const struct gc_table *table, const struct request *request,
+                      const node_record_t *node, struct gc_error *err)
 {
-    const struct gc_table_entry *entry = gc_table_get(node);
+    const struct gc_table_entry *entry = gc_table_get(table, node);
     const gres_node_state_t *gpus = gc_gpustate_of(node);
     unsigned count = gc_node_has_gpus(node) ? gc_gpustate_count(gpus) : 0;
     struct gc_set others = request->gpus, drained = gc_drains_indexes(&entry->drains);
@@ -47,7 +47,8 @@ static int check_node(const struct request *request, const node_record_t *node,
     return 0;
 }
 
-static int read_nodes(struct request *request, const char *names, struct gc_error *err)
+static int read_nodes(const struct gc_table *table, struct request *request, const char *names,
+                      struct gc_error *err)
 {
     gc_hostlist_t *hosts = names ? hostlist_create(names) : NULL;
     char *name;
@@ -61,7 +62,7 @@ static int read_nodes(struct request *request, const char *names, struct gc_erro
 
         if (!node || request->node_count == (unsigned)node_record_count)
             rc = gc_fail(err, "there is no node '%s'", name);
-        else if (!(rc = check_node(request, node, err)))
+        else if (!(rc = check_node(table, request, node, err)))
             request->nodes[request->node_count++] = node;
         free(name);
     }
@@ -72,8 +73,8 @@ static int read_nodes(struct request *request, const char *names, struct gc_erro
     return rc;
 }
 
-static int read_request(struct request *request, const update_node_msg_t *message,
-                        struct gc_error *err)
+static int read_request(const struct gc_table *table, struct request *request,
+                        const update_node_msg_t *message, struct gc_error *err)
 {
     request->drains = !strcmp(message->comment, GC_VERB_DRAIN);
     request->names_gpus = message->gres != NULL;
@@ -84,13 +85,14 @@ static int read_request(struct request *request, const update_node_msg_t *messag
         gc_set_fill(&request->gpus, GC_MAX_DEVICES);
     else if (gc_indexes_parse(&request->gpus, message->gres, err))
         return -1;
-    return read_nodes(request, message->features, err);
+    return read_nodes(table, request, message->features, err);
 }
 
-static int change_drains(struct gc_drains *drains, const struct request *request,
-                         const node_record_t *node, struct gc_error *err)
+static int change_drains(const struct gc_table *table, struct gc_drains *drains,
+                         const struct request *request, const node_record_t *node,
+                         struct gc_error *err)
 {
-    if (gc_drains_copy(drains, &gc_table_get(node)->drains, err))
+    if (gc_drains_copy(drains, &gc_table_get(table, node)->drains, err))
         return -1;
     if (!request->drains) {
         gc_drains_remove(drains, &request->gpus);
@@ -102,9 +104,10 @@ static int change_drains(struct gc_drains *drains, const struct request *request
     return 0;
 }
 
-static void log_request(const struct request *request, const update_node_msg_t *message, uid_t uid)
+static void log_request(const struct gc_table *table, const struct request *request,
+                        const update_node_msg_t *message, uid_t uid)
 {
-    const struct gc_drains *first = &gc_table_get(request->nodes[0])->drains;
+    const struct gc_drains *first = &gc_table_get(table, request->nodes[0])->drains;
 
     if (request->drains)
         info("gpu_chunk: uid %u drained GPU %s of %s: %s", uid, message->gres, message->features,
@@ -114,23 +117,24 @@ static void log_request(const struct request *request, const update_node_msg_t *
              message->gres ? message->gres : "", message->features);
 }
 
-int gc_drain_request(const update_node_msg_t *message, uid_t uid, struct gc_error *err)
+int gc_drain_request(struct gc_table *table, const update_node_msg_t *message, uid_t uid,
+                     struct gc_error *err)
 {
     struct request request = {0};
-    int rc = read_request(&request, message, err);
+    int rc = read_request(table, &request, message, err);
     struct gc_drains *next = xcalloc(request.node_count + 1, sizeof(*next));
 
     for (unsigned i = 0; !rc && i < request.node_count; i++)
-        rc = change_drains(&next[i], &request, request.nodes[i], err);
+        rc = change_drains(table, &next[i], &request, request.nodes[i], err);
     for (unsigned i = 0; !rc && i < request.node_count; i++) {
-        const struct gc_table_entry *entry = gc_table_get(request.nodes[i]);
+        const struct gc_table_entry *entry = gc_table_get(table, request.nodes[i]);
 
-        gc_table_set_drains(request.nodes[i], &next[i],
+        gc_table_set_drains(table, request.nodes[i], &next[i],
                             entry->drains.count ? entry->numbering : entry->chunks);
-        gc_publish(request.nodes[i]);
+        gc_publish(table, request.nodes[i]);
     }
     if (!rc)
-        log_request(&request, message, uid);
+        log_request(table, &request, message, uid);
     for (unsigned i = 0; i < request.node_count; i++)
         gc_drains_clear(&next[i]);
     xfree(next);
@@ -139,9 +143,10 @@ int gc_drain_request(const update_node_msg_t *message, uid_t uid, struct gc_erro
 }
 
 /* Returns the text, to xfree(). */
-static char *describe_loss(const node_record_t *node, const char *cause)
+static char *describe_loss(const struct gc_table *table, const node_record_t *node,
+                           const char *cause)
 {
-    const struct gc_drains *drains = &gc_table_get(node)->drains;
+    const struct gc_drains *drains = &gc_table_get(table, node)->drains;
     struct gc_set drained = gc_drains_indexes(drains);
     char *indexes = gc_indexes_format(&drained);
     char *text =
@@ -152,9 +157,9 @@ static char *describe_loss(const node_record_t *node, const char *cause)
     return text;
 }
 
-static void drain_node(node_record_t *node)
+static void drain_node(const struct gc_table *table, node_record_t *node)
 {
-    char *reason = describe_loss(node, "the node lost its chunks");
+    char *reason = describe_loss(table, node, "the node lost its chunks");
 
     /* drain_nodes() would keep an earlier reason alone. */
     if (node->reason && IS_NODE_DRAIN(node))
@@ -165,9 +170,10 @@ static void drain_node(node_record_t *node)
 }
 
 /* Unlike a drain of the node, this is not undone with the resume that ends the repair. */
-static int drain_every_gpu(const node_record_t *node, struct gc_drains *drains)
+static int drain_every_gpu(const struct gc_table *table, const node_record_t *node,
+                           struct gc_drains *drains)
 {
-    char *reason = describe_loss(node, "the GPUs were renumbered");
+    char *reason = describe_loss(table, node, "the GPUs were renumbered");
     struct gc_error err;
     int rc = 0;
 
@@ -177,9 +183,9 @@ static int drain_every_gpu(const node_record_t *node, struct gc_drains *drains)
     return rc;
 }
 
-bool gc_drain_follow_layout(node_record_t *node)
+bool gc_drain_follow_layout(struct gc_table *table, node_record_t *node)
 {
-    const struct gc_table_entry *entry = gc_table_get(node);
+    const struct gc_table_entry *entry = gc_table_get(table, node);
     const struct gc_chunks *from = entry->numbering ? entry->numbering : entry->chunks;
     struct gc_drains moved = {0};
 
@@ -188,8 +194,8 @@ bool gc_drain_follow_layout(node_record_t *node)
         return false;
     if (!entry->chunks ||
         (!gc_drains_renumber(&moved, &entry->drains, &from->layout, &entry->chunks->layout) &&
-         drain_every_gpu(node, &moved)))
-        drain_node(node);
-    gc_table_set_drains(node, &moved, entry->chunks);
+         drain_every_gpu(table, node, &moved)))
+        drain_node(table, node);
+    gc_table_set_drains(table, node, &moved, entry->chunks);
     return true;
 }

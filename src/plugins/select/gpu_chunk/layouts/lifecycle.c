@@ -2,44 +2,28 @@
 #include "plugins/select/gpu_chunk/layouts/lifecycle.h"
 
 #include "common/chunk/store.h"
-#include "keys/keys.h"
 #include "plugins/select/gpu_chunk/layouts/drain.h"
 #include "plugins/select/gpu_chunk/layouts/predict.h"
 #include "plugins/select/gpu_chunk/layouts/publish.h"
-#include "plugins/select/gpu_chunk/layouts/saver.h"
 #include "plugins/select/gpu_chunk/quirks/mask.h"
 #include "plugins/select/gpu_chunk/quirks/shares.h"
-#include "slurm/report.h"
 #include "slurm/setup.h"
 
-static char *state_path; /* NULL until we are live */
-
-/* Between the two halves of a registration. */
-static struct {
-    const char *node;
-    struct gc_report report;
-    uint64_t *shares;
-} arriving;
-
-bool gc_lifecycle_is_live(void)
+static void learn(struct gc_layouts *layouts, node_record_t *node, enum gc_origin origin,
+                  struct gc_chunks *chunks)
 {
-    return state_path != NULL;
-}
+    bool changed = gc_table_set(&layouts->table, node, origin, chunks);
 
-static void learn(node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
-{
-    bool changed = gc_table_set(node, origin, chunks);
-
-    if (gc_drain_follow_layout(node) || changed)
-        gc_saver_request(state_path);
-    gc_publish(node);
+    if (gc_drain_follow_layout(&layouts->table, node) || changed)
+        gc_saver_request(&layouts->saver, layouts->state_path);
+    gc_publish(&layouts->table, node);
 }
 
 /* The layout in `text`, if it suits the node's Gres in slurm.conf. */
-static struct gc_chunks *chunks_for(const node_record_t *node, const char *text,
-                                    struct gc_error *err)
+static struct gc_chunks *chunks_for(struct gc_layouts *layouts, const node_record_t *node,
+                                    const char *text, struct gc_error *err)
 {
-    struct gc_chunks *chunks = gc_chunks_get(text, err);
+    struct gc_chunks *chunks = gc_chunks_get(&layouts->table, text, err);
 
     if (chunks && gc_gpustate_check_layout(gc_gpustate_of(node), chunks, err)) {
         gc_chunks_release(chunks);
@@ -48,16 +32,16 @@ static struct gc_chunks *chunks_for(const node_record_t *node, const char *text,
     return chunks;
 }
 
-static void on_unpack(buf_t *buffer, const char *name)
+static void on_unpack(struct gc_layouts *layouts, buf_t *buffer, const char *name)
 {
     const node_record_t *node = find_node_record2((char *)name);
 
-    xfree(arriving.report.text);
-    gc_report_unpack(&arriving.report, buffer);
-    arriving.node = name;
-    xfree(arriving.shares);
-    arriving.shares = node ? gc_shares_count(node) : NULL;
-    if (node && gc_table_get(node)->chunks)
+    xfree(layouts->arriving.report.text);
+    gc_report_unpack(&layouts->arriving.report, buffer);
+    layouts->arriving.node = name;
+    xfree(layouts->arriving.shares);
+    layouts->arriving.shares = node ? gc_shares_count(node) : NULL;
+    if (node && gc_table_get(&layouts->table, node)->chunks)
         gc_gpustate_await_registration(gc_gpustate_of(node));
 }
 
@@ -75,25 +59,25 @@ static void add_reason(char **reason_down, const char *cause)
     *reason_down = reason;
 }
 
-static int on_validated(const char *name, int rc, char **reason_down)
+static int on_validated(struct gc_layouts *layouts, const char *name, int rc, char **reason_down)
 {
-    const struct gc_report *report = &arriving.report;
+    const struct gc_report *report = &layouts->arriving.report;
     /* Slurm also validates cloud nodes from its own gres.conf, with no registration. */
-    node_record_t *node = arriving.node == name ? find_node_record2((char *)name) : NULL;
+    node_record_t *node = layouts->arriving.node == name ? find_node_record2((char *)name) : NULL;
     struct gc_chunks *chunks = NULL;
     struct gc_error err;
 
-    arriving.node = NULL;
+    layouts->arriving.node = NULL;
     if (!node || !reason_down)
         return rc;
-    gc_shares_restore(node, arriving.shares);
+    gc_shares_restore(node, layouts->arriving.shares);
     if (report->kind == GC_REPORT_LAYOUT)
-        chunks = chunks_for(node, report->text, &err);
+        chunks = chunks_for(layouts, node, report->text, &err);
     if (chunks || report->kind == GC_REPORT_NONE) {
-        learn(node, gc_node_has_gpus(node) ? GC_REPORTED : GC_UNSEEN, chunks);
+        learn(layouts, node, gc_node_has_gpus(node) ? GC_REPORTED : GC_UNSEEN, chunks);
         return rc;
     }
-    learn(node, GC_HELD, NULL);
+    learn(layouts, node, GC_HELD, NULL);
     if (report->kind == GC_REPORT_FAULT) {
         add_reason(reason_down, report->text);
     } else if (rc == SLURM_SUCCESS) {
@@ -103,7 +87,8 @@ static int on_validated(const char *name, int rc, char **reason_down)
     return EINVAL;
 }
 
-static int on_drain(const update_node_msg_t *request, uid_t uid, struct gc_error *err)
+static int on_drain(struct gc_layouts *layouts, const update_node_msg_t *request, uid_t uid,
+                    struct gc_error *err)
 {
     const slurmctld_lock_t locks = {.conf = READ_LOCK, .job = WRITE_LOCK, .node = WRITE_LOCK};
     unsigned patience;
@@ -112,19 +97,19 @@ static int on_drain(const update_node_msg_t *request, uid_t uid, struct gc_error
     lock_slurmctld(locks);
     /* The command must still be listening when we give up on the disk. */
     patience = slurm_conf.msg_timeout / 2;
-    rc = gc_drain_request(request, uid, err);
+    rc = gc_drain_request(&layouts->table, request, uid, err);
     if (!rc)
-        gc_saver_request(state_path);
+        gc_saver_request(&layouts->saver, layouts->state_path);
     unlock_slurmctld(locks);
-    if (!rc && gc_saver_wait(patience, err))
+    if (!rc && gc_saver_wait(&layouts->saver, patience, err))
         return gc_fail_in(err, "the change is in force, but is not yet saved for a restart of the "
                                "controller");
     return rc;
 }
 
 /* `numbering` is a layout, or any other text if that is not known. */
-static int restore_drains(const node_record_t *node, const char *text, const char *numbering,
-                          struct gc_error *err)
+static int restore_drains(struct gc_layouts *layouts, const node_record_t *node, const char *text,
+                          const char *numbering, struct gc_error *err)
 {
     struct gc_drains drains;
     struct gc_chunks *chunks;
@@ -133,62 +118,69 @@ static int restore_drains(const node_record_t *node, const char *text, const cha
         return 0;
     if (gc_drains_parse(&drains, text, err))
         return -1;
-    chunks = gc_chunks_get(numbering, err);
-    gc_table_set_drains(node, &drains, chunks);
+    chunks = gc_chunks_get(&layouts->table, numbering, err);
+    gc_table_set_drains(&layouts->table, node, &drains, chunks);
     gc_chunks_release(chunks);
     return 0;
 }
 
-static int restore_node(const struct gc_stored *stored, void *found, struct gc_error *err)
+struct restoring {
+    struct gc_layouts *layouts;
+    bool found;
+};
+
+static int restore_node(const struct gc_stored *stored, void *arg, struct gc_error *err)
 {
+    struct restoring *restoring = arg;
+    struct gc_layouts *layouts = restoring->layouts;
     const node_record_t *node = find_node_record2((char *)stored->node);
     bool plain = !strcmp(stored->value, GC_STORE_PLAIN);
     struct gc_chunks *chunks = NULL;
 
-    if (!*(bool *)found)
-        gc_table_clear();
-    *(bool *)found = true;
+    if (!restoring->found)
+        gc_table_clear(&layouts->table);
+    restoring->found = true;
     if (!gc_node_has_gpus(node))
         return 0;
     if (!plain && strcmp(stored->value, GC_STORE_HELD) != 0)
-        chunks = chunks_for(node, stored->value, err);
+        chunks = chunks_for(layouts, node, stored->value, err);
     /* A layout that no longer suits slurm.conf is held until the node reports its new one. */
     if (strcmp(stored->value, GC_STORE_UNSEEN) != 0)
-        gc_table_set(node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
-    return restore_drains(node, stored->drains, stored->numbering, err);
+        gc_table_set(&layouts->table, node, plain || chunks ? GC_REPORTED : GC_HELD, chunks);
+    return restore_drains(layouts, node, stored->drains, stored->numbering, err);
 }
 
 /* No node would report its drains again, but Slurm has saved the text that shows them. */
-static void hold_node(const node_record_t *node)
+static void hold_node(struct gc_layouts *layouts, const node_record_t *node)
 {
     const char *shown = gc_drains_unlabel(node->comment);
     struct gc_error ignored;
 
-    gc_table_set(node, GC_HELD, NULL);
-    restore_drains(node, shown ? shown : gc_drains_unlabel(node->extra), GC_STORE_HELD, &ignored);
+    gc_table_set(&layouts->table, node, GC_HELD, NULL);
+    restore_drains(layouts, node, shown ? shown : gc_drains_unlabel(node->extra), GC_STORE_HELD,
+                   &ignored);
 }
 
-static void restore(bool starting)
+static void restore(struct gc_layouts *layouts, bool starting)
 {
     struct gc_error err;
-    bool found = false, damaged = gc_store_load(state_path, restore_node, &found, &err) != 0;
+    struct restoring restoring = {layouts, false};
+    bool damaged = gc_store_load(layouts->state_path, restore_node, &restoring, &err) != 0;
 
-    if (!found && !starting) {
+    if (!restoring.found && !starting) {
         if (damaged)
-            error("gpu_chunk: state file %s is damaged: %s; it is written again", state_path,
-                  err.text);
-        gc_saver_request(state_path);
+            error("gpu_chunk: state file %s is damaged: %s; it is written again",
+                  layouts->state_path, err.text);
+        gc_saver_request(&layouts->saver, layouts->state_path);
     } else if (damaged) {
         error("gpu_chunk: state file %s is damaged: %s; no job gets a node's GPUs until that node "
               "has registered, or for one that is powered down, until gres.conf here lists them",
-              state_path, err.text);
+              layouts->state_path, err.text);
         for (int i = 0; i < node_record_count; i++)
             if (gc_node_has_gpus(node_record_table_ptr[i]))
-                hold_node(node_record_table_ptr[i]);
+                hold_node(layouts, node_record_table_ptr[i]);
     }
 }
-
-static const struct gc_controller_hooks hooks = {on_unpack, on_validated, on_drain};
 
 static int refuse_chunks_without_preload(struct gc_error *err)
 {
@@ -199,44 +191,46 @@ static int refuse_chunks_without_preload(struct gc_error *err)
     return 0;
 }
 
-int gc_lifecycle_sync(struct gc_error *err)
+int gc_lifecycle_sync(struct gc_layouts *layouts, struct gc_error *err)
 {
-    bool starting = !state_path;
+    bool starting = !layouts->state_path;
 
     if (!gpu_chunk_keys_follow)
         return refuse_chunks_without_preload(err);
-    if (starting)
+    if (starting) {
         info("gpu_chunk: version " GC_BUILD);
-    xfree(state_path);
-    state_path = gc_setup_state_path();
-    gpu_chunk_keys_follow(&hooks);
+        layouts->hooks = (struct gc_controller_hooks){layouts, on_unpack, on_validated, on_drain};
+    }
+    xfree(layouts->state_path);
+    layouts->state_path = gc_setup_state_path();
+    gpu_chunk_keys_follow(&layouts->hooks);
 
-    gc_table_reindex();
+    gc_table_reindex(&layouts->table);
     /* At a start or a takeover. Between those, what is in memory is at least as new. */
-    if (gc_saver_is_news(state_path))
-        restore(starting);
-    if (gc_predict_layouts())
-        gc_saver_request(state_path);
+    if (gc_saver_is_news(&layouts->saver, layouts->state_path))
+        restore(layouts, starting);
+    if (gc_predict_layouts(&layouts->table))
+        gc_saver_request(&layouts->saver, layouts->state_path);
     for (int i = 0; i < node_record_count; i++) {
         node_record_t *node = node_record_table_ptr[i];
 
         if (!node)
             continue;
-        if (gc_drain_follow_layout(node))
-            gc_saver_request(state_path);
-        gc_publish(node);
+        if (gc_drain_follow_layout(&layouts->table, node))
+            gc_saver_request(&layouts->saver, layouts->state_path);
+        gc_publish(&layouts->table, node);
     }
     return 0;
 }
 
-void gc_lifecycle_stop(void)
+void gc_lifecycle_stop(struct gc_layouts *layouts)
 {
-    if (!state_path)
+    if (!layouts->state_path)
         return;
     gpu_chunk_keys_follow(NULL);
-    gc_saver_finish();
-    gc_table_clear();
-    xfree(arriving.report.text);
-    xfree(arriving.shares);
-    xfree(state_path);
+    gc_saver_finish(&layouts->saver);
+    gc_table_clear(&layouts->table);
+    xfree(layouts->arriving.report.text);
+    xfree(layouts->arriving.shares);
+    xfree(layouts->state_path);
 }

@@ -3,9 +3,9 @@
 #ifndef GC_SELECT_PREDICT_H
 #define GC_SELECT_PREDICT_H
 
-#include <stdbool.h>
+#include "plugins/select/gpu_chunk/layouts/table.h"
 
 /* Needs the node write lock. Returns whether the state file is now out of date. */
-bool gc_predict_layouts(void);
+bool gc_predict_layouts(struct gc_table *table);
 
 #endif

@@ -2,10 +2,11 @@
 #include "plugins/select/gpu_chunk/layouts/publish.h"
 
 /* Returns the text, to xfree(). */
-static char *describe(const node_record_t *node, const struct gc_chunks *chunks)
+static char *describe(const node_record_t *node, const struct gc_table_entry *entry)
 {
     const char *gres = node->gres ? node->gres : node->config_ptr->gres;
-    const struct gc_drains *drains = &gc_table_get(node)->drains;
+    const struct gc_drains *drains = &entry->drains;
+    const struct gc_chunks *chunks = entry->chunks;
     char *drained = drains->count ? gc_drains_format(drains) : NULL, *text = NULL;
 
     if (drained)
@@ -16,51 +17,49 @@ static char *describe(const node_record_t *node, const struct gc_chunks *chunks)
     return text;
 }
 
-static bool fill(char **field, const node_record_t *node, const struct gc_chunks *chunks)
+static bool fill(char **field, const node_record_t *node, const struct gc_table_entry *entry)
 {
     char *empty = NULL, *text;
 
     if (__atomic_load_n(field, __ATOMIC_ACQUIRE))
         return false;
-    text = describe(node, chunks);
+    text = describe(node, entry);
     if (!__atomic_compare_exchange_n(field, &empty, text, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
         xfree(text);
     return true;
 }
 
-static void show(node_record_t *node, const struct gc_chunks *chunks)
+static void show(node_record_t *node, const struct gc_table_entry *entry)
 {
-    if (!chunks || gc_layout_unlabel(node->comment) || gc_layout_unlabel(node->extra) ||
-        fill(&node->comment, node, chunks))
+    if (!entry->chunks || gc_layout_unlabel(node->comment) || gc_layout_unlabel(node->extra) ||
+        fill(&node->comment, node, entry))
         return;
     /* With this setting Slurm reads Extra as JSON. */
     if (!xstrcasestr(slurm_conf.sched_params, "extra_constraints"))
-        fill(&node->extra, node, chunks);
+        fill(&node->extra, node, entry);
 }
 
-void gc_publish(node_record_t *node)
+void gc_publish(const struct gc_table *table, node_record_t *node)
 {
-    const struct gc_chunks *chunks = gc_table_get(node)->chunks;
+    const struct gc_table_entry *entry = gc_table_get(table, node);
     char **fields[] = {&node->comment, &node->extra};
 
     for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-        if (gc_layout_unlabel(*fields[i]) || (chunks && *fields[i] && !**fields[i]))
+        if (gc_layout_unlabel(*fields[i]) || (entry->chunks && *fields[i] && !**fields[i]))
             xfree(*fields[i]);
-    show(node, chunks);
+    show(node, entry);
     last_node_update = time(NULL);
 }
 
-void gc_publish_missing(void)
+void gc_publish_missing(const struct gc_table *table, time_t *checked)
 {
-    static time_t checked;
-
-    if (last_node_update < __atomic_exchange_n(&checked, time(NULL), __ATOMIC_RELAXED))
+    if (last_node_update < __atomic_exchange_n(checked, time(NULL), __ATOMIC_RELAXED))
         return;
     for (int i = 0; i < node_record_count; i++) {
         node_record_t *node = node_record_table_ptr[i];
 
         if (node)
-            show(node, gc_table_get(node)->chunks);
+            show(node, gc_table_get(table, node));
     }
 }

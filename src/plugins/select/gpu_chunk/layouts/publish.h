@@ -7,10 +7,12 @@
 #include "plugins/select/gpu_chunk/layouts/table.h"
 
 /* Needs the node write lock. */
-void gc_publish(node_record_t *node);
+void gc_publish(const struct gc_table *table, node_record_t *node);
 
-/* Puts back what an admin has since replaced. It only fills empty fields, so a read lock will do.
+/*
+ * Puts back what an admin has replaced since `*checked`, and sets that. It only fills empty fields,
+ * so a read lock will do.
  */
-void gc_publish_missing(void);
+void gc_publish_missing(const struct gc_table *table, time_t *checked);
 
 #endif

@@ -6,14 +6,6 @@
 #include "common/chunk/store.h"
 #include "slurm/gpustate.h"
 
-/* Keeps changes away from gc_table_print(), which runs in the saver's thread. */
-static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gc_table_entry *entries; /* by node index */
-static int entry_count;
-static bitstr_t *drained_nodes; /* NULL until a node has a drained GPU */
-static void *chunks_by_text;
-static uint32_t version;
-
 static int compare_text(const void *a, const void *b)
 {
     return strcmp(((const struct gc_chunks *)a)->text, ((const struct gc_chunks *)b)->text);
@@ -27,10 +19,10 @@ static void chunks_destroy(struct gc_chunks *chunks)
     xfree(chunks);
 }
 
-struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err)
+struct gc_chunks *gc_chunks_get(struct gc_table *table, const char *text, struct gc_error *err)
 {
     struct gc_chunks key = {.text = (char *)text}, *chunks;
-    struct gc_chunks **found = tfind(&key, &chunks_by_text, compare_text);
+    struct gc_chunks **found = tfind(&key, &table->chunks_by_text, compare_text);
 
     if (found) {
         (*found)->users++;
@@ -43,10 +35,11 @@ struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err)
     chunks->layout = key.layout;
     chunks->extent = gc_layout_extent(&key.layout);
     chunks->users = 1;
+    chunks->table = table;
     for (unsigned i = 0; i < key.layout.count; i++)
         chunks->devices += key.layout.domains[i].tree->gpus;
     chunks->brief = gc_layout_format(&key.layout, true);
-    if (!chunks->brief || !tsearch(chunks, &chunks_by_text, compare_text)) {
+    if (!chunks->brief || !tsearch(chunks, &table->chunks_by_text, compare_text)) {
         gc_fail(err, "out of memory");
         chunks_destroy(chunks);
         return NULL;
@@ -58,7 +51,7 @@ void gc_chunks_release(struct gc_chunks *chunks)
 {
     if (!chunks || --chunks->users)
         return;
-    tdelete(chunks, &chunks_by_text, compare_text);
+    tdelete(chunks, &chunks->table->chunks_by_text, compare_text);
     chunks_destroy(chunks);
 }
 
@@ -71,68 +64,65 @@ static void forget(struct gc_table_entry *entry)
     *entry = (struct gc_table_entry){0};
 }
 
-static void note_drains(int index)
+static void note_drains(struct gc_table *table, int index)
 {
-    if (entries[index].drains.count && !drained_nodes)
-        drained_nodes = bit_alloc(entry_count);
-    if (entries[index].drains.count)
-        bit_set(drained_nodes, index);
-    else if (drained_nodes)
-        bit_clear(drained_nodes, index);
+    if (table->entries[index].drains.count && !table->drained_nodes)
+        table->drained_nodes = bit_alloc(table->entry_count);
+    if (table->entries[index].drains.count)
+        bit_set(table->drained_nodes, index);
+    else if (table->drained_nodes)
+        bit_clear(table->drained_nodes, index);
 }
 
-static void replace_entries(struct gc_table_entry *next, int count)
+static void replace_entries(struct gc_table *table, struct gc_table_entry *next, int count)
 {
-    for (int i = 0; i < entry_count; i++)
-        forget(&entries[i]);
-    xfree(entries);
-    entries = next;
-    entry_count = count;
-    FREE_NULL_BITMAP(drained_nodes);
+    for (int i = 0; i < table->entry_count; i++)
+        forget(&table->entries[i]);
+    xfree(table->entries);
+    table->entries = next;
+    table->entry_count = count;
+    FREE_NULL_BITMAP(table->drained_nodes);
     for (int i = 0; i < count; i++)
-        note_drains(i);
+        note_drains(table, i);
 }
 
-void gc_table_reindex(void)
+void gc_table_reindex(struct gc_table *table)
 {
     struct gc_table_entry *next = xcalloc((size_t)node_record_count + 1, sizeof(*next));
 
-    pthread_mutex_lock(&print_lock);
-    for (int i = 0; i < entry_count; i++) {
-        const node_record_t *node = entries[i].name ? find_node_record2(entries[i].name) : NULL;
+    pthread_mutex_lock(&table->print_lock);
+    for (int i = 0; i < table->entry_count; i++) {
+        const node_record_t *node =
+            table->entries[i].name ? find_node_record2(table->entries[i].name) : NULL;
 
         if (node && !next[node->index].name) {
-            next[node->index] = entries[i];
+            next[node->index] = table->entries[i];
             next[node->index].gpus = NULL;
-            entries[i] = (struct gc_table_entry){0};
+            table->entries[i] = (struct gc_table_entry){0};
         }
     }
-    replace_entries(next, node_record_count);
-    pthread_mutex_unlock(&print_lock);
+    replace_entries(table, next, node_record_count);
+    pthread_mutex_unlock(&table->print_lock);
 }
 
-void gc_table_clear(void)
+void gc_table_clear(struct gc_table *table)
 {
-    pthread_mutex_lock(&print_lock);
-    replace_entries(NULL, 0);
-    pthread_mutex_unlock(&print_lock);
+    pthread_mutex_lock(&table->print_lock);
+    replace_entries(table, NULL, 0);
+    pthread_mutex_unlock(&table->print_lock);
 }
 
-uint32_t gc_table_version(void)
-{
-    return version;
-}
-
-const struct gc_table_entry *gc_table_get(const node_record_t *node)
+const struct gc_table_entry *gc_table_get(const struct gc_table *table, const node_record_t *node)
 {
     static const struct gc_table_entry unseen;
 
-    return (int)node->index < entry_count ? &entries[node->index] : &unseen;
+    return (int)node->index < table->entry_count ? &table->entries[node->index] : &unseen;
 }
 
-gres_node_state_t *gc_table_gpus(const node_record_t *node)
+gres_node_state_t *gc_table_gpus(const struct gc_table *table, const node_record_t *node)
 {
-    struct gc_table_entry *entry = (int)node->index < entry_count ? &entries[node->index] : NULL;
+    struct gc_table_entry *entry =
+        (int)node->index < table->entry_count ? &table->entries[node->index] : NULL;
 
     if (!entry)
         return gc_gpustate_find(node->gres_list);
@@ -152,38 +142,39 @@ static const char *saved_value(const struct gc_table_entry *entry)
 }
 
 /* Returns with the print lock held. */
-static struct gc_table_entry *open_entry(const node_record_t *node)
+static struct gc_table_entry *open_entry(struct gc_table *table, const node_record_t *node)
 {
     struct gc_table_entry *entry;
 
-    if ((int)node->index >= entry_count)
-        gc_table_reindex();
-    pthread_mutex_lock(&print_lock);
-    entry = &entries[node->index];
+    if ((int)node->index >= table->entry_count)
+        gc_table_reindex(table);
+    pthread_mutex_lock(&table->print_lock);
+    entry = &table->entries[node->index];
     xfree(entry->name);
     entry->name = xstrdup(node->name);
     entry->gpus = NULL;
-    entry->version = ++version;
+    entry->version = ++table->version;
     return entry;
 }
 
-bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks)
+bool gc_table_set(struct gc_table *table, const node_record_t *node, enum gc_origin origin,
+                  struct gc_chunks *chunks)
 {
-    struct gc_table_entry *entry = open_entry(node), old = *entry;
+    struct gc_table_entry *entry = open_entry(table, node), old = *entry;
     bool changed;
 
     entry->origin = origin;
     entry->chunks = chunks;
     changed = xstrcmp(saved_value(&old), saved_value(entry)) != 0;
     gc_chunks_release(old.chunks);
-    pthread_mutex_unlock(&print_lock);
+    pthread_mutex_unlock(&table->print_lock);
     return changed;
 }
 
-void gc_table_set_drains(const node_record_t *node, struct gc_drains *drains,
-                         struct gc_chunks *numbering)
+void gc_table_set_drains(struct gc_table *table, const node_record_t *node,
+                         struct gc_drains *drains, struct gc_chunks *numbering)
 {
-    struct gc_table_entry *entry = open_entry(node), old = *entry;
+    struct gc_table_entry *entry = open_entry(table, node), old = *entry;
 
     entry->drains = *drains;
     entry->numbering = drains->count ? numbering : NULL;
@@ -192,18 +183,15 @@ void gc_table_set_drains(const node_record_t *node, struct gc_drains *drains,
     *drains = (struct gc_drains){0};
     gc_drains_clear(&old.drains);
     gc_chunks_release(old.numbering);
-    note_drains((int)node->index);
-    pthread_mutex_unlock(&print_lock);
+    note_drains(table, (int)node->index);
+    pthread_mutex_unlock(&table->print_lock);
 }
 
-bool gc_table_has_drains(bitstr_t *nodes)
+bool gc_table_has_drains(const struct gc_table *table, bitstr_t *nodes)
 {
-    return drained_nodes && bit_overlap_any(drained_nodes, nodes);
-}
-
-bitstr_t *gc_table_drained_nodes(void)
-{
-    return drained_nodes;
+    /* The sizes differ only while Slurm reads its configuration, when it starts no job. */
+    return table->drained_nodes && bit_size(nodes) == table->entry_count &&
+           bit_overlap_any(table->drained_nodes, nodes);
 }
 
 bool gc_node_is_asleep(const node_record_t *node)
@@ -231,13 +219,13 @@ static int print_entry(FILE *lines, const struct gc_table_entry *entry)
     return 0;
 }
 
-int gc_table_print(FILE *lines)
+int gc_table_print(struct gc_table *table, FILE *lines)
 {
     int rc = 0;
 
-    pthread_mutex_lock(&print_lock);
-    for (int i = 0; !rc && i < entry_count; i++)
-        rc = print_entry(lines, &entries[i]);
-    pthread_mutex_unlock(&print_lock);
+    pthread_mutex_lock(&table->print_lock);
+    for (int i = 0; !rc && i < table->entry_count; i++)
+        rc = print_entry(lines, &table->entries[i]);
+    pthread_mutex_unlock(&table->print_lock);
     return rc;
 }

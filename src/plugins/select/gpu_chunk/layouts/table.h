@@ -17,6 +17,7 @@ struct gc_chunks {
     unsigned devices; /* in all its domains */
     unsigned extent;  /* gc_layout_extent() */
     unsigned users;
+    struct gc_table *table;
 };
 
 enum gc_origin {
@@ -36,36 +37,49 @@ struct gc_table_entry {
     struct gc_chunks *numbering; /* the layout that the drains' indexes are of, if that is known */
 };
 
+/* It starts as GC_TABLE_INITIALIZER. */
+struct gc_table {
+    struct gc_table_entry *entries; /* by node index */
+    int entry_count;
+    uint32_t version;        /* it changes whenever an entry is set, as at each registration */
+    bitstr_t *drained_nodes; /* NULL until a node has a drained GPU */
+    void *chunks_by_text;
+    /* Keeps changes away from gc_table_print(), which runs in the saver's thread. */
+    pthread_mutex_t print_lock;
+};
+
+#define GC_TABLE_INITIALIZER                    \
+    {                                           \
+        .print_lock = PTHREAD_MUTEX_INITIALIZER \
+    }
+
 /* Returns a reference for gc_table_set() or gc_chunks_release(), or NULL if the text is bad. */
-struct gc_chunks *gc_chunks_get(const char *text, struct gc_error *err);
+struct gc_chunks *gc_chunks_get(struct gc_table *table, const char *text, struct gc_error *err);
 void gc_chunks_release(struct gc_chunks *chunks);
 
 /* Follows Slurm's table of nodes after it has changed, and forgets nodes that are gone. */
-void gc_table_reindex(void);
-void gc_table_clear(void);
-
-/* It changes whenever a node's entry is set, as at each registration. */
-uint32_t gc_table_version(void);
+void gc_table_reindex(struct gc_table *table);
+void gc_table_clear(struct gc_table *table);
 
 /* Never NULL. */
-const struct gc_table_entry *gc_table_get(const node_record_t *node);
+const struct gc_table_entry *gc_table_get(const struct gc_table *table, const node_record_t *node);
 
 /*
  * The node's GPUs, or NULL, without the walk of a locked list. Slurm frees that record only when it
  * deletes nodes or reads its configuration, and tests no job until we have been reindexed.
  */
-gres_node_state_t *gc_table_gpus(const node_record_t *node);
+gres_node_state_t *gc_table_gpus(const struct gc_table *table, const node_record_t *node);
 
 /* Takes over the reference. Returns whether what gc_table_print() writes has changed. */
-bool gc_table_set(const node_record_t *node, enum gc_origin origin, struct gc_chunks *chunks);
+bool gc_table_set(struct gc_table *table, const node_record_t *node, enum gc_origin origin,
+                  struct gc_chunks *chunks);
 
 /* Takes over `drains` and leaves it empty. It makes its own reference to `numbering`. */
-void gc_table_set_drains(const node_record_t *node, struct gc_drains *drains,
-                         struct gc_chunks *numbering);
+void gc_table_set_drains(struct gc_table *table, const node_record_t *node,
+                         struct gc_drains *drains, struct gc_chunks *numbering);
 
-/* Whether any of these nodes has a drained GPU. If so, the second gives all nodes that have. */
-bool gc_table_has_drains(bitstr_t *nodes);
-bitstr_t *gc_table_drained_nodes(void);
+/* Whether any of these nodes has a drained GPU. */
+bool gc_table_has_drains(const struct gc_table *table, bitstr_t *nodes);
 
 /* Whether jobs may be given the node's GPUs on the strength of what is known. */
 bool gc_table_trusts(const node_record_t *node, const struct gc_table_entry *entry);
@@ -74,6 +88,6 @@ bool gc_table_trusts(const node_record_t *node, const struct gc_table_entry *ent
 bool gc_node_is_asleep(const node_record_t *node);
 
 /* Writes the lines of the state file. It needs none of Slurm's locks, and fails without memory. */
-int gc_table_print(FILE *lines);
+int gc_table_print(struct gc_table *table, FILE *lines);
 
 #endif

@@ -63,7 +63,8 @@ static void put_mask(const struct gc_attempt *attempt, const struct gc_shown_nod
                          &mask->hidden);
     } else if (kept->has_drains && kept->chunks && attempt->question != GC_ASK_IDLE &&
                gc_call_is_reservation(attempt->test->call)) {
-        struct gc_set sound, drained = gc_drains_indexes(&gc_table_get(node)->drains);
+        struct gc_set sound,
+            drained = gc_drains_indexes(&gc_table_get(attempt->test->call->table, node)->drains);
 
         gc_set_fill(&sound, kept->node.gpu_count);
         gc_set_subtract(&sound, &drained);

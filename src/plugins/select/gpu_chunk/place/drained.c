@@ -28,8 +28,8 @@ static int is_gpu_or_share(void *item, void *unused)
 /* Whether the job asks for GPUs, and the call's nodes have drained ones to keep from it. */
 static bool is_at_risk(const struct gc_call *call)
 {
-    return call->heeds_drains && gc_table_has_drains(call->nodes) && call->job->details &&
-           call->job->part_ptr && call->job->gres_list_req &&
+    return call->heeds_drains && gc_table_has_drains(call->table, call->nodes) &&
+           call->job->details && call->job->part_ptr && call->job->gres_list_req &&
            list_find_first_ro(call->job->gres_list_req, is_gpu_or_share, call->job);
 }
 
@@ -42,7 +42,7 @@ int gc_drained_call_cons_tres(const struct gc_call *call)
     if (!is_at_risk(call))
         return gc_call_cons_tres(call);
     if (gc_job_takes_whole_nodes(call->job))
-        bit_and_not(call->nodes, gc_table_drained_nodes());
+        bit_and_not(call->nodes, call->table->drained_nodes);
     else
         gc_shares_hide_drained(call, &hidden);
     required = call->job->details->req_node_bitmap;
@@ -52,19 +52,23 @@ int gc_drained_call_cons_tres(const struct gc_call *call)
     return rc;
 }
 
+struct drained_node {
+    unsigned index;
+    const struct gc_drains *drains;
+};
+
 static int selects_drained(void *item, void *arg)
 {
     const gres_job_state_t *wanted = ((gres_state_t *)item)->gres_data;
-    const node_record_t *node = arg;
-    const struct gc_drains *drains = &gc_table_get(node)->drains;
+    const struct drained_node *node = arg;
     struct gc_set selected = {0};
 
     if (!is_gpu_or_share(item, NULL) || !wanted->gres_bit_select ||
         node->index >= wanted->total_node_cnt)
         return false;
     gc_set_add_bits(&selected, wanted->gres_bit_select[node->index]);
-    for (unsigned i = 0; i < drains->count; i++)
-        if (gc_set_has(&selected, drains->gpu[i].index))
+    for (unsigned i = 0; i < node->drains->count; i++)
+        if (gc_set_has(&selected, node->drains->gpu[i].index))
             return true;
     return false;
 }
@@ -74,13 +78,13 @@ int gc_drained_check(const struct gc_call *call)
     if (call->mode != SELECT_MODE_RUN_NOW || !call->job->job_resrcs || !is_at_risk(call))
         return SLURM_SUCCESS;
     for (bitoff_t i = bit_ffs(call->nodes), last = bit_fls(call->nodes); i <= last; i++) {
-        node_record_t *node = node_record_table_ptr[i];
+        struct drained_node node = {(unsigned)i, &call->table->entries[i].drains};
 
         if (!bit_test(call->nodes, i) ||
-            !list_find_first_ro(call->job->gres_list_req, selects_drained, node))
+            !list_find_first_ro(call->job->gres_list_req, selects_drained, &node))
             continue;
         error("gpu_chunk: JobId=%u is not started: cons_tres selected a drained GPU of node %s",
-              call->job->job_id, node->name);
+              call->job->job_id, node_record_table_ptr[i]->name);
         free_job_resources(&call->job->job_resrcs);
         return SLURM_ERROR;
     }

@@ -55,7 +55,8 @@ static void run_stages(struct gc_plans *plans, struct gc_outcome *best)
 
     if (call->mode == SELECT_MODE_TEST_ONLY) {
         run_stage(plans, gc_shortlist_idle, best);
-        if (best->rc == SLURM_SUCCESS && call->heeds_drains && gc_table_has_drains(best->nodes))
+        if (best->rc == SLURM_SUCCESS && call->heeds_drains &&
+            gc_table_has_drains(call->table, best->nodes))
             run_idle_with_drains(plans, best);
         return;
     }

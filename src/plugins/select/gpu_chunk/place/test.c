@@ -150,7 +150,8 @@ bool gc_job_test_open(struct gc_job_test *test, const struct gc_call *call,
     if (!read_request(test))
         return false;
     gc_cluster_update(cluster, is_backfill);
-    if (!has_chunked_node(test) && !(call->heeds_drains && gc_table_has_drains(call->nodes)) &&
+    if (!has_chunked_node(test) &&
+        !(call->heeds_drains && gc_table_has_drains(call->table, call->nodes)) &&
         (call->mode == SELECT_MODE_TEST_ONLY || !has_unknown_node(test)))
         return false;
 

@@ -20,9 +20,10 @@ static const gres_job_state_t *shares_to_start(const struct gc_call *call)
     return gres ? gres->gres_data : NULL;
 }
 
-static bool would_overlap(const node_record_t *node)
+static bool would_overlap(const struct gc_table *table, const node_record_t *node)
 {
-    const gres_node_state_t *gpus = gc_table_get(node)->chunks ? gc_table_gpus(node) : NULL;
+    const gres_node_state_t *gpus =
+        gc_table_get(table, node)->chunks ? gc_table_gpus(table, node) : NULL;
     const gres_node_state_t *shares = gpus && gpus->gres_cnt_alloc ? gc_compat_shares(gpus) : NULL;
 
     return shares && !shares->topo_cnt;
@@ -33,7 +34,7 @@ void gc_shares_guard(const struct gc_call *call)
     if (!shares_to_start(call))
         return;
     for (int i = 0; i < node_record_count; i++)
-        if (node_record_table_ptr[i] && would_overlap(node_record_table_ptr[i]))
+        if (node_record_table_ptr[i] && would_overlap(call->table, node_record_table_ptr[i]))
             bit_clear(call->nodes, i);
 }
 
@@ -55,14 +56,16 @@ static bitoff_t gpu_of(const gres_node_state_t *shares, unsigned record)
 }
 
 /* Whether the selection is now clear of the node's held GPUs. */
-static bool move_off_held(const gres_job_state_t *wanted, const node_record_t *node)
+static bool move_off_held(const struct gc_table *table, const gres_job_state_t *wanted,
+                          const node_record_t *node)
 {
-    const gres_node_state_t *gpus = gc_table_get(node)->chunks ? gc_table_gpus(node) : NULL;
+    const gres_node_state_t *gpus =
+        gc_table_get(table, node)->chunks ? gc_table_gpus(table, node) : NULL;
     const gres_node_state_t *shares = gpus ? gc_compat_shares(gpus) : NULL;
     bitstr_t *selected =
         node->index < wanted->total_node_cnt ? wanted->gres_bit_select[node->index] : NULL;
     bitoff_t taken = selected ? bit_ffs(selected) : -1;
-    struct gc_set held = gc_drains_indexes(&gc_table_get(node)->drains);
+    struct gc_set held = gc_drains_indexes(&gc_table_get(table, node)->drains);
 
     if (!shares || taken < 0 || taken >= GC_MAX_DEVICES)
         return true;
@@ -90,7 +93,8 @@ int gc_shares_fix(const struct gc_call *call)
     if (!wanted || !wanted->gres_bit_select || !call->job->job_resrcs)
         return SLURM_SUCCESS;
     for (int i = 0; i < node_record_count; i++) {
-        if (bit_test(call->nodes, i) && !move_off_held(wanted, node_record_table_ptr[i])) {
+        if (bit_test(call->nodes, i) &&
+            !move_off_held(call->table, wanted, node_record_table_ptr[i])) {
             free_job_resources(&call->job->job_resrcs);
             return SLURM_ERROR;
         }
@@ -113,7 +117,7 @@ static void hide_on_node(const struct gc_call *call, const node_record_t *node,
         uint64_t *avail = &shares->topo_gres_cnt_avail[i];
         bitoff_t index = gpu_of(shares, i);
 
-        if (index < 0 || !gc_drains_find(&gc_table_get(node)->drains, (unsigned)index))
+        if (index < 0 || !gc_drains_find(&gc_table_get(call->table, node)->drains, (unsigned)index))
             continue;
         xrecalloc(hidden->counts, hidden->count + 1, sizeof(*hidden->counts));
         hidden->counts[hidden->count++] = (struct gc_hidden_count){avail, *avail};
@@ -124,7 +128,7 @@ static void hide_on_node(const struct gc_call *call, const node_record_t *node,
 
 void gc_shares_hide_drained(const struct gc_call *call, struct gc_hidden_shares *hidden)
 {
-    bitstr_t *drained = gc_table_drained_nodes();
+    bitstr_t *drained = call->table->drained_nodes;
 
     if (!list_find_first_ro(call->job->gres_list_req, is_shared, call->job))
         return;

@@ -38,7 +38,7 @@ static void keep_hardware(struct gc_node *kept, const struct gc_node *hardware)
 static void read_hardware(struct gc_cluster *cluster, const node_record_t *node)
 {
     struct gc_cluster_node *kept = &cluster->nodes[node->index];
-    const struct gc_table_entry *entry = gc_table_get(node);
+    const struct gc_table_entry *entry = gc_table_get(cluster->table, node);
     gres_node_state_t *gpus = gc_gpustate_find(node->gres_list);
     struct gc_node_copy copy;
 
@@ -163,7 +163,7 @@ static void fill(struct gc_cluster *cluster)
     cluster->changed = bit_alloc(node_record_count);
     cluster->unconfirmed = bit_alloc(node_record_count);
     cluster->index.node_count = (unsigned)node_record_count;
-    cluster->version = gc_table_version();
+    cluster->version = cluster->table->version;
     gc_switches_open(&cluster->switches);
     for (int i = 0; i < node_record_count; i++)
         if (node_record_table_ptr[i])
@@ -173,13 +173,13 @@ static void fill(struct gc_cluster *cluster)
 
 static void follow_layouts(struct gc_cluster *cluster)
 {
-    if (cluster->version == gc_table_version())
+    if (cluster->version == cluster->table->version)
         return;
-    cluster->version = gc_table_version();
+    cluster->version = cluster->table->version;
     for (int i = 0; i < cluster->node_count; i++) {
         const node_record_t *node = node_record_table_ptr[i];
 
-        if (node && gc_table_get(node)->version != cluster->nodes[i].version)
+        if (node && gc_table_get(cluster->table, node)->version != cluster->nodes[i].version)
             read_hardware(cluster, node);
     }
 }

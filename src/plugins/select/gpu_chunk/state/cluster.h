@@ -31,8 +31,9 @@ struct gc_cluster_node {
     bool misfit; /* "scontrol update" has changed its Gres under its layout */
 };
 
-/* It starts as zeros, and is filled when a job first asks for GPUs. */
+/* It starts as zeros but for `table`, and is filled when a job first asks for GPUs. */
 struct gc_cluster {
+    const struct gc_table *table;
     struct gc_cluster_node *nodes; /* by Slurm's index */
     int node_count;
     uint32_t version;      /* of the table of layouts */
@@ -65,7 +66,8 @@ const struct gc_node *gc_cluster_node(struct gc_cluster *cluster, unsigned index
 static inline bool gc_cluster_trusts(const struct gc_cluster *cluster, const node_record_t *node)
 {
     return !bit_test(cluster->unconfirmed, node->index) ||
-           (!cluster->nodes[node->index].misfit && gc_table_trusts(node, gc_table_get(node)));
+           (!cluster->nodes[node->index].misfit &&
+            gc_table_trusts(node, gc_table_get(cluster->table, node)));
 }
 
 /* Follows a job that has started, been suspended or resumed; or with `ended`, given all back. */
