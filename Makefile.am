@@ -35,7 +35,7 @@ include testsuite/unit/detect.inc
 include etc/Makefile.inc
 
 EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 README.md CHANGELOG.md debian docs scripts \
-	slurm-gpu-chunk.spec testsuite/cluster testsuite/compare testsuite/fuzz testsuite/soak testsuite/packages
+	slurm-gpu-chunk.spec testsuite/alerts testsuite/cluster testsuite/compare testsuite/fuzz testsuite/soak testsuite/packages
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) --with-slurm=$(SLURM_PREFIX) \
 	--with-slurm-plugindir=$(SLURM_PLUGINDIR) --with-slurm-root=$(SLURM_ROOT)

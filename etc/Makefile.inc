@@ -5,7 +5,7 @@ slurmd_dropin_DATA = etc/zz-gpu-chunk.conf
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = etc/completion/gpu-chunk
-dist_doc_DATA = etc/gpu-health-check.example etc/gres.conf.example
+dist_doc_DATA = etc/gpu-chunk.rules.yml etc/gpu-health-check.example etc/gres.conf.example
 man_MANS = man/gpu-chunk.1 man/gpu-chunk.conf.5
 
 FILLED_IN = etc/zz-gpu-chunk.conf $(man_MANS)

@@ -4,7 +4,6 @@ gpu_chunk_LDFLAGS = -Wl,--dynamic-list=$(srcdir)/src/cli/exports.list
 EXTRA_DIST += src/cli/exports.list
 gpu_chunk_DEPENDENCIES = libslurmside.a libdetect.a libcommon.a
 gpu_chunk_SOURCES = \
-	src/cli/census.c src/cli/census.h \
 	src/cli/check.c src/cli/check.h \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/client.c src/cli/client.h \
@@ -44,6 +43,17 @@ gpu_chunk_SOURCES += \
 	src/cli/probe.c src/cli/probe.h \
 	src/cli/slurmds.c src/cli/slurmds.h \
 	src/cli/waiting.c src/cli/waiting.h
+
+gpu_chunk_SOURCES += \
+	src/cli/describe.c src/cli/describe.h \
+	src/cli/forecast.c src/cli/forecast.h \
+	src/cli/metrics.c src/cli/metrics.h \
+	src/cli/pending.c src/cli/pending.h \
+	src/cli/reservations.c src/cli/reservations.h \
+	src/cli/snapshot.c src/cli/snapshot.h \
+	src/cli/stranded.c src/cli/stranded.h \
+	src/cli/tally.c src/cli/tally.h \
+	src/cli/usable.c src/cli/usable.h
 
 plugin_PROGRAMS += plugins/in-use
 plugins_in_use_SOURCES = src/cli/in_use.c src/cli/client.c src/cli/probe.c src/cli/probe.h

@@ -128,6 +128,39 @@ void gc_held_parse(struct gc_held *held, const char *details)
     }
 }
 
+struct gc_holding_place gc_client_place(const struct gc_domain *domain, const struct gc_set *gpus)
+{
+    struct gc_holding_place place = {0};
+    struct gc_set positions;
+    unsigned span;
+
+    gc_domain_positions(domain, gpus, &positions);
+    place.gpus = gc_set_count(&positions);
+    if (!place.gpus)
+        return place;
+    span = gc_tree_span(domain->tree, place.gpus);
+    place.is_aligned = gc_tree_allows(domain->tree, &positions);
+    place.size = MIN(span, domain->tree->gpus);
+    place.number = gc_set_next(&positions, 0) / span + 1;
+    place.chunks = domain->tree->positions / span;
+    return place;
+}
+
+unsigned gc_client_core_cpus(const node_info_t *node)
+{
+    return MAX(node->cpus / MAX(node->sockets * node->cores, 1), 1);
+}
+
+static unsigned cpus_at(const job_resources_t *resources, unsigned offset)
+{
+    for (uint32_t i = 0; i < resources->cpu_array_cnt; i++) {
+        if (offset < resources->cpu_array_reps[i])
+            return resources->cpu_array_value[i];
+        offset -= resources->cpu_array_reps[i];
+    }
+    return 0;
+}
+
 void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit, void *arg)
 {
     const job_resources_t *resources = job->job_resrcs;
@@ -138,10 +171,13 @@ void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit
         !(nodes = hostlist_create(resources->nodes)))
         return;
     for (unsigned offset = 0; (name = hostlist_shift(nodes)); offset++) {
-        struct gc_held held;
+        struct gc_allocation allocation = {job, offset, .cpus = cpus_at(resources, offset)};
 
-        gc_held_parse(&held, offset < job->gres_detail_cnt ? job->gres_detail_str[offset] : NULL);
-        visit(job, name, offset, &held, arg);
+        if (resources->memory_allocated && offset < resources->nhosts)
+            allocation.memory = resources->memory_allocated[offset];
+        gc_held_parse(&allocation.held,
+                      offset < job->gres_detail_cnt ? job->gres_detail_str[offset] : NULL);
+        visit(&allocation, name, arg);
         free(name);
     }
     hostlist_destroy(nodes);

@@ -31,9 +31,33 @@ struct gc_held {
 
 void gc_held_parse(struct gc_held *held, const char *details);
 
-/* `offset` counts the job's nodes. */
-typedef void gc_job_node_visit(const slurm_job_info_t *job, const char *node, unsigned offset,
-                               const struct gc_held *held, void *arg);
+static inline bool gc_held_has(const struct gc_held *held, unsigned index)
+{
+    return gc_set_has(&held->whole, index) || gc_set_has(&held->shared, index);
+}
+
+/* Where some GPUs of a node lie in one of its domains. */
+struct gc_holding_place {
+    unsigned gpus; /* of them in the domain; the rest is set only if there are any */
+    bool is_aligned;
+    unsigned size, number, chunks; /* they are in chunk `number`, from 1, of `chunks` of `size` */
+};
+
+struct gc_holding_place gc_client_place(const struct gc_domain *domain, const struct gc_set *gpus);
+
+/* The CPUs that Slurm counts in each core of the node. */
+unsigned gc_client_core_cpus(const node_info_t *node);
+
+/* What a job holds on one node. */
+struct gc_allocation {
+    const slurm_job_info_t *job;
+    unsigned offset; /* among the job's nodes */
+    unsigned cpus;
+    uint64_t memory; /* in MB */
+    struct gc_held held;
+};
+
+typedef void gc_job_node_visit(const struct gc_allocation *allocation, const char *node, void *arg);
 
 /* Visits each node of a running or suspended job that was loaded with SHOW_DETAIL. */
 void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit, void *arg);

@@ -3,14 +3,18 @@
 
 #include "common/wordlist.h"
 
-/* Slurm gives nodes as pairs of a first and a last index, which end with -1. */
+void gc_nodes_add(bitstr_t *nodes, const int32_t *pairs)
+{
+    for (; pairs && pairs[0] >= 0; pairs += 2)
+        for (int32_t i = pairs[0]; i <= pairs[1] && i < bit_size(nodes); i++)
+            bit_set(nodes, i);
+}
+
 static bitstr_t *bitmap_of(const int32_t *pairs, uint32_t node_count)
 {
     bitstr_t *nodes = bit_alloc(node_count);
 
-    for (; pairs && pairs[0] >= 0; pairs += 2)
-        for (int32_t i = pairs[0]; i <= pairs[1] && (uint32_t)i < node_count; i++)
-            bit_set(nodes, i);
+    gc_nodes_add(nodes, pairs);
     return nodes;
 }
 
@@ -61,4 +65,26 @@ struct gc_eligible gc_eligible_find(const slurm_job_info_t *job, const partition
         if (!has_features(constraint, &nodes->node_array[i]))
             bit_clear(eligible.nodes, i);
     return eligible;
+}
+
+bool gc_next_partition(const partition_info_t **partition, const partition_info_msg_t *all,
+                       const slurm_job_info_t *job)
+{
+    const partition_info_t *next = *partition ? *partition + 1 : all->partition_array;
+
+    for (; next && next < all->partition_array + all->record_count; next++) {
+        *partition = next;
+        if (gc_list_has_word(job->partition, next->name, strlen(next->name)))
+            return true;
+    }
+    return false;
+}
+
+bool gc_job_waits_for_nodes(const slurm_job_info_t *job)
+{
+    uint32_t reason = job->state_reason;
+
+    return (job->job_state & JOB_STATE_BASE) == JOB_PENDING &&
+           (reason == WAIT_NO_REASON || reason == WAIT_RESOURCES || reason == WAIT_PRIORITY ||
+            reason == WAIT_NODE_NOT_AVAIL);
 }

@@ -15,4 +15,14 @@ struct gc_eligible {
 struct gc_eligible gc_eligible_find(const slurm_job_info_t *job, const partition_info_t *partition,
                                     const node_info_msg_t *nodes);
 
+/* Steps through the job's partitions. `*partition` starts as NULL. */
+bool gc_next_partition(const partition_info_t **partition, const partition_info_msg_t *all,
+                       const slurm_job_info_t *job);
+
+/* Whether it is pending, and Slurm would start it if it had the nodes and came first. */
+bool gc_job_waits_for_nodes(const slurm_job_info_t *job);
+
+/* Slurm gives nodes as pairs of a first and a last index, which end with -1. It may be NULL. */
+void gc_nodes_add(bitstr_t *nodes, const int32_t *pairs);
+
 #endif

@@ -75,18 +75,60 @@ static int add_kind(struct gc_node_kinds *kinds, struct gc_node_kind *kind)
     return (int)kinds->count++;
 }
 
+static struct gc_node_kinds kinds_make(uint32_t node_count)
+{
+    return (struct gc_node_kinds){
+        .kind = xcalloc(node_count + 1, sizeof(struct gc_node_kind *)),
+        .of_node = xcalloc(node_count + 1, sizeof(int)),
+    };
+}
+
 void gc_node_kinds_find(struct gc_node_kinds *kinds, const node_info_msg_t *nodes,
                         const struct gc_node_lines *lines)
 {
-    *kinds = (struct gc_node_kinds){
-        .kind = xcalloc(nodes->record_count + 1, sizeof(struct gc_node_kind *)),
-        .of_node = xcalloc(nodes->record_count + 1, sizeof(int)),
-    };
+    *kinds = kinds_make(nodes->record_count);
     for (uint32_t i = 0; i < nodes->record_count; i++) {
         const node_info_t *node = &nodes->node_array[i];
         struct gc_node_kind *kind = node->name ? kind_create(node, lines) : NULL;
 
         kinds->of_node[i] = kind ? add_kind(kinds, kind) : -1;
+    }
+}
+
+/* A client is not told which cores a GPU is beside, so the node is one socket. */
+static struct gc_node_kind *kind_as_shown(const struct gc_snapshot_node *node)
+{
+    const node_info_t *info = node->info;
+    const struct gc_layout *layout = &node->shape->layout;
+    uint16_t threads = (uint16_t)gc_client_core_cpus(info), cores = info->cpus_efctv / threads;
+    const node_record_t record = {
+        .tot_sockets = 1,
+        .cores = cores,
+        .tot_cores = cores,
+        .tpc = threads,
+        .real_memory = info->real_memory,
+        .mem_spec_limit = info->mem_spec_limit,
+    };
+    struct gc_node_kind *kind = xmalloc(sizeof(*kind));
+    const gres_node_state_t *gpus;
+
+    gres_init_node_config(info->gres, &kind->gres);
+    gpus = gc_gpustate_find(kind->gres);
+    if (gpus && gc_layout_extent(layout) <= gpus->gres_cnt_avail)
+        kind->node = gc_hardware_read(&kind->room, &record, gpus, layout->count ? layout : NULL);
+    kind->key = xstrdup_printf("%p %u %u %" PRIu64 " %" PRIu64, (const void *)node->shape, cores,
+                               threads, info->real_memory, info->mem_spec_limit);
+    return kind;
+}
+
+void gc_node_kinds_as_shown(struct gc_node_kinds *kinds, const struct gc_snapshot *snapshot)
+{
+    gres_init();
+    *kinds = kinds_make(snapshot->loaded->record_count);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        const struct gc_snapshot_node *node = &snapshot->nodes[i];
+
+        kinds->of_node[i] = node->shape ? add_kind(kinds, kind_as_shown(node)) : -1;
     }
 }
 
@@ -96,4 +138,42 @@ void gc_node_kinds_clear(struct gc_node_kinds *kinds)
         kind_destroy(kinds->kind[--kinds->count]);
     xfree(kinds->kind);
     xfree(kinds->of_node);
+}
+
+bool gc_node_kinds_stock(struct gc_stock *stock, const struct gc_node_kinds *kinds,
+                         bitstr_t *eligible, const struct gc_request *request)
+{
+    unsigned *counts = xcalloc(kinds->count + 1, sizeof(*counts));
+    bool known = true;
+
+    for (bitoff_t i = 0; i < bit_size(eligible); i++)
+        if (bit_test(eligible, i) && kinds->of_node[i] >= 0)
+            counts[kinds->of_node[i]]++;
+    stock->supplies = xcalloc(kinds->count + 1, sizeof(*stock->supplies));
+    for (unsigned k = 0; k < kinds->count; k++) {
+        known &= !counts[k] || kinds->kind[k]->node;
+        if (!counts[k] || !kinds->kind[k]->node)
+            continue;
+        gc_hardware_keep_types(kinds->kind[k]->node, gc_gpustate_find(kinds->kind[k]->gres),
+                               request);
+        stock->supplies[stock->count++] =
+            (struct gc_supply){.node = kinds->kind[k]->node, .count = counts[k]};
+    }
+    xfree(counts);
+    return known;
+}
+
+char *gc_stock_advice(const struct gc_stock *stock, const struct gc_request *request)
+{
+    char *text = NULL, *copy;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+
+    if (out) {
+        gc_advice_print(out, stock, request);
+        fclose(out);
+    }
+    copy = xstrdup(text ? text : "");
+    free(text);
+    return copy;
 }

@@ -4,10 +4,6 @@
 #include "cli/asked.h"
 #include "cli/eligible.h"
 #include "cli/kinds.h"
-#include "common/place/advice.h"
-#include "common/wordlist.h"
-#include "slurm/gpustate.h"
-#include "slurm/hardware.h"
 
 struct gc_cluster {
     const node_info_msg_t *nodes;
@@ -31,45 +27,6 @@ void gc_cluster_destroy(struct gc_cluster *cluster)
 {
     gc_node_kinds_clear(&cluster->kinds);
     xfree(cluster);
-}
-
-/* Returns whether the chunks of all those nodes are known. */
-static bool take_stock(struct gc_stock *stock, const struct gc_node_kinds *kinds,
-                       bitstr_t *eligible, const struct gc_request *request)
-{
-    unsigned *counts = xcalloc(kinds->count + 1, sizeof(*counts));
-    bool known = true;
-
-    for (bitoff_t i = 0; i < bit_size(eligible); i++)
-        if (bit_test(eligible, i) && kinds->of_node[i] >= 0)
-            counts[kinds->of_node[i]]++;
-    stock->supplies = xcalloc(kinds->count + 1, sizeof(*stock->supplies));
-    for (unsigned k = 0; k < kinds->count; k++) {
-        known &= !counts[k] || kinds->kind[k]->node;
-        if (!counts[k] || !kinds->kind[k]->node)
-            continue;
-        gc_hardware_keep_types(kinds->kind[k]->node, gc_gpustate_find(kinds->kind[k]->gres),
-                               request);
-        stock->supplies[stock->count++] =
-            (struct gc_supply){.node = kinds->kind[k]->node, .count = counts[k]};
-    }
-    xfree(counts);
-    return known;
-}
-
-static char *advice_on(const struct gc_stock *stock, const struct gc_request *request)
-{
-    char *text = NULL, *copy;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-
-    if (out) {
-        gc_advice_print(out, stock, request);
-        fclose(out);
-    }
-    copy = xstrdup(text ? text : "");
-    free(text);
-    return copy;
 }
 
 /* Whether any of the nodes have chunks for the request; or, with `refusing`, ones that refuse it.
@@ -109,14 +66,14 @@ static enum gc_outlook judge_on(const struct gc_cluster *cluster,
 {
     const struct gc_request *request = &asked->request;
     struct gc_stock stock = {.has_other_limits = eligible->is_too_wide};
-    bool known = take_stock(&stock, &cluster->kinds, eligible->nodes, request);
+    bool known = gc_node_kinds_stock(&stock, &cluster->kinds, eligible->nodes, request);
     enum gc_outlook outlook = GC_JOB_UNSURE;
     struct gc_split split;
 
     if (!known) {
         *cause = xstrdup("gres.conf here does not tell the chunks of some of their nodes");
     } else if (gc_chunks_refuse(&stock, request)) {
-        *cause = advice_on(&stock, request);
+        *cause = gc_stock_advice(&stock, request);
         outlook = GC_JOB_HELD;
     } else if (eligible->is_too_wide && any_chunks(&stock, request, true)) {
         *cause = xstrdup("it depends on the nodes that their reservation or constraint leaves");
@@ -135,17 +92,14 @@ static enum gc_outlook judge_on(const struct gc_cluster *cluster,
 static enum gc_outlook judge(const struct gc_cluster *cluster, const slurm_job_info_t *job,
                              const struct gc_asked *asked, char **cause)
 {
+    const partition_info_t *partition = NULL;
     enum gc_outlook best = GC_JOB_HELD;
 
-    for (uint32_t p = 0; p < cluster->partitions->record_count && best != GC_JOB_RUNS; p++) {
-        const partition_info_t *partition = &cluster->partitions->partition_array[p];
-        struct gc_eligible eligible;
+    while (best != GC_JOB_RUNS && gc_next_partition(&partition, cluster->partitions, job)) {
+        struct gc_eligible eligible = gc_eligible_find(job, partition, cluster->nodes);
         enum gc_outlook outlook = GC_JOB_RUNS;
         char *own = NULL;
 
-        if (!gc_list_has_word(job->partition, partition->name, strlen(partition->name)))
-            continue;
-        eligible = gc_eligible_find(job, partition, cluster->nodes);
         if (!eligible.whole_nodes)
             outlook = judge_on(cluster, &eligible, asked, &own);
         FREE_NULL_BITMAP(eligible.nodes);

@@ -6,7 +6,12 @@
 #include "slurm/compat.h"
 
 #include "src/common/job_resources.h"
+#include "src/common/parse_time.h"
 #include "src/common/slurm_protocol_defs.h"
+#include "src/common/uid.h"
+#if GC_SLURM_FROM(24, 5)
+#include "src/common/job_state_reason.h"
+#endif
 #if GC_SLURM_FROM(26, 5)
 #include "src/interfaces/gpu.h"
 #endif
@@ -29,6 +34,33 @@ static inline uint32_t gc_compat_job_id(const slurm_job_info_t *job)
     return job->step_id.job_id;
 #else
     return job->job_id;
+#endif
+}
+
+static inline const char *gc_compat_reason_string(uint32_t reason)
+{
+#if GC_SLURM_FROM(24, 5)
+    return job_state_reason_string(reason);
+#else
+    return job_reason_string(reason);
+#endif
+}
+
+/* The CPUs, and the memory in MB, that jobs hold on a node. */
+static inline void gc_compat_node_usage(const node_info_t *node, unsigned *cpus, uint64_t *memory)
+{
+#if GC_SLURM_FROM(25, 5)
+    *cpus = node->alloc_cpus;
+    *memory = node->alloc_memory;
+#else
+    uint16_t count = 0;
+
+    *memory = 0;
+    slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
+                              &count);
+    slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC,
+                              NODE_STATE_ALLOCATED, memory);
+    *cpus = count;
 #endif
 }
 

@@ -28,6 +28,52 @@ load helpers
     has "$output" "there is no node 'n9'"
 }
 
+@test "status shows users and end times, and takes partitions" {
+    cluster_add 'PartitionName=one Nodes=n1' 'PartitionName=two Nodes=n2'
+    gpu_cluster 'n[1-3]'
+    start -w n1 --gres=gpu:2 -t 10
+    local end
+    end=$(job_field "$JOB" EndTime)
+    start -w n1 --gres=gpu:2
+    run -0 gpu-chunk status -p one
+    has "$output" "  A  job 1            root         ends by $end"
+    has "$output" '  B  job 2            root         no limit'
+    has "$output" 'gpu  4 of 8 GPUs'
+    same "$(gpu-chunk status --json -p one | jq -c '[.nodes[].jobs[] | .user, .end]')" \
+        "[\"root\",$(date -d "$end" +%s),\"root\",null]"
+    same "$(gpu-chunk status --json -p one,two -N 'n[2-3]' | jq -c '[.nodes[].name]')" '["n2"]'
+    run -1 gpu-chunk status -p one,tw
+    has "$output" "there is no partition 'tw'"
+}
+
+largest_chunks() {
+    gpu-chunk status --json | jq -c '[.nodes[].domains[0].largest_free_chunk]'
+}
+
+@test "a chunk is not free if it is reserved, or its node has no CPU or memory left" {
+    gpu_cluster 'n[1-6]'
+    start -w n1 -c16
+    start -w n2 --mem=16000
+    scontrol create reservation Reservation=whole StartTime=now Duration=60 Users=root Nodes=n3
+    scontrol create reservation Reservation=later StartTime=now+1hour Duration=60 Users=root Nodes=n4
+    scontrol create reservation Reservation=cores StartTime=now Duration=60 Users=root Nodes=n5 CoreCnt=8
+    same "$(largest_chunks)" '[0,0,0,8,8,8]'
+    start -w n5 -c8
+    same "$(largest_chunks)" '[0,0,0,8,0,8]'
+    run -0 gpu-chunk status
+    has "$output" 'not free: reserved'
+    has "$output" 'not free: no CPU or no memory is left'
+    has "$output" 'gpu  16 of 48 GPUs  size 1: 16  size 2: 8  size 4: 4  size 8: 2'
+}
+
+@test "reserved GPUs are not free" {
+    needs_slurm 23.11
+    cluster_start_accounting
+    gpu_cluster 'n[1-2]'
+    scontrol create reservation Reservation=gpus StartTime=now Duration=60 Users=root Nodes=n1 TRES=gres/gpu=8
+    same "$(largest_chunks)" '[0,8]'
+}
+
 @test "status follows Types, offsets and shards" {
     cluster_set GresTypes=gpu,shard
     cluster_nodes n1 Gres=gpu:t4:3,gpu:a100:4

@@ -94,16 +94,14 @@ bool gc_chunks_serve(const struct gc_stock *stock, const struct gc_request *requ
     return first_split(stock, request, GC_CPUS_LIKELY, false, split);
 }
 
-/* The count of the first want, as its user would name it. */
-static uint64_t count_of(const struct gc_request *request)
+uint64_t gc_request_count(const struct gc_request *request)
 {
     const struct gc_want *want = &request->wants[0];
 
     return want->per_node ? want->per_node : want->total;
 }
 
-/* Tasks that are tied to GPUs grow and shrink with them. False if they would not come out whole. */
-static bool change_count(struct gc_request *request, uint64_t count)
+bool gc_request_recount(struct gc_request *request, uint64_t count)
 {
     struct gc_want *want = &request->wants[0];
 
@@ -133,7 +131,7 @@ static bool surely_runs(const struct gc_stock *stock, const struct gc_request *a
     struct gc_request request = *asked;
     struct gc_split split;
 
-    return change_count(&request, count) && gc_chunks_serve(stock, &request, &split);
+    return gc_request_recount(&request, count) && gc_chunks_serve(stock, &request, &split);
 }
 
 /* The first count that runs, from `from` in steps of one; or 0. */
@@ -148,7 +146,8 @@ static uint64_t nearest(const struct gc_stock *stock, const struct gc_request *r
 
 static void print_nearest(FILE *out, const struct gc_stock *stock, const struct gc_request *request)
 {
-    uint64_t count = count_of(request), largest = 0, nodes = 0, most, reach, below, above = 0;
+    uint64_t count = gc_request_count(request), largest = 0, nodes = 0, most, reach, below,
+             above = 0;
 
     for (unsigned i = 0; i < stock->count; i++) {
         largest = MAX(largest, stock->supplies[i].node->gpu_count);

@@ -33,4 +33,10 @@ bool gc_chunks_serve(const struct gc_stock *stock, const struct gc_request *requ
  */
 void gc_advice_print(FILE *out, const struct gc_stock *stock, const struct gc_request *request);
 
+/* The count of the first want, as its user would name it. */
+uint64_t gc_request_count(const struct gc_request *request);
+
+/* Tasks that are tied to GPUs grow and shrink with them. False if they would not come out whole. */
+bool gc_request_recount(struct gc_request *request, uint64_t count);
+
 #endif
