@@ -85,7 +85,8 @@ time_commands() {
     fill
     job=$(squeue -h -o %A | sed -n 1p)
     echo "| Command, $NODES nodes and $(squeue -hr | wc -l) jobs | Median of 5 |"
-    for command in 'gpu-chunk status' 'gpu-chunk status --json' "gpu-chunk job $job" 'gpu-chunk check' \
+    for command in 'gpu-chunk status' 'gpu-chunk status --json' 'gpu-chunk status --prometheus' \
+        'gpu-chunk status --prometheus --no-jobs' "gpu-chunk job $job" 'gpu-chunk check' \
         'gpu-chunk check -N c00001' 'squeue'; do
         # shellcheck disable=SC2086
         echo "| $command | $(median_ms 5 $command) ms |"

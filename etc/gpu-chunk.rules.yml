@@ -37,7 +37,7 @@ groups:
         annotations:
           summary: "GPU {{ $labels.gpu }} of {{ $labels.node }} has been drained for over three days: {{ $labels.reason }}"
 
-      # Where ChunkMode=prefer is in use some jobs are unaligned by design: alert on their share.
+      # Where ChunkMode=prefer is in use some jobs are unaligned by design: drop this one.
       - alert: GpuChunkJobsUnaligned
         expr: gpu_chunk_running_jobs{aligned="false"} > gpu_chunk_running_jobs{aligned="false"} offset 1h
         for: 15m

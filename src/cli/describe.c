@@ -7,10 +7,10 @@ const char *gc_describe_time(char text[static GC_TIME_TEXT], time_t time)
     return text;
 }
 
-/* Slurm gives a job with no limit an end in a year, and a suspended one an end that moves. */
+/* Slurm gives a job with no limit one of a year, and a suspended one an end that moves. */
 static time_t end_of(const slurm_job_info_t *job)
 {
-    return IS_JOB_RUNNING(job) && job->time_limit != INFINITE ? job->end_time : 0;
+    return IS_JOB_RUNNING(job) && job->time_limit < YEAR_MINUTES ? job->end_time : 0;
 }
 
 struct gc_job_words gc_describe_job(const slurm_job_info_t *job)

@@ -17,8 +17,9 @@ struct job_id {
 };
 
 struct showing {
-    struct gc_snapshot *snapshot; /* NULL if the user may not see the nodes */
-    json_object *nodes;           /* NULL for text */
+    json_object *nodes; /* NULL for text */
+    struct gc_error *err;
+    int rc;
 };
 
 static bool read_number(const char **text, uint32_t *number)
@@ -107,18 +108,17 @@ static void fill_chunks(json_object *list, const struct gc_layout *layout,
     }
 }
 
-static void show_node(const struct gc_allocation *allocation, const char *name, void *arg)
+/* `node` is NULL if it is not known, and `list` for text. */
+static void show_node(json_object *list, const struct gc_allocation *allocation, const char *name,
+                      const struct gc_snapshot_node *node)
 {
-    const struct showing *showing = arg;
-    const struct gc_snapshot_node *node =
-        showing->snapshot ? gc_snapshot_find(showing->snapshot, name) : NULL;
     const struct gc_layout *layout = node && node->shape ? &node->shape->layout : NULL;
     const struct gc_set *held = &allocation->held.whole;
     bitstr_t *bits = copy_job_resources_node(allocation->job->job_resrcs, allocation->offset);
     char *cores = bits ? bit_fmt_full(bits) : NULL, *gpus = gc_client_format_set(held), cpus[16];
 
-    if (showing->nodes) {
-        json_object *entry = gc_emit_entry(showing->nodes), *drained;
+    if (list) {
+        json_object *entry = gc_emit_entry(list), *drained;
 
         gc_emit_text(entry, "name", name);
         gc_emit_number(entry, "cpus", allocation->cpus);
@@ -140,12 +140,23 @@ static void show_node(const struct gc_allocation *allocation, const char *name, 
     xfree(gpus);
 }
 
+static void visit_node(const struct gc_allocation *allocation, const char *name, void *arg)
+{
+    struct showing *showing = arg;
+    struct gc_snapshot snapshot = {0};
+
+    if (gc_set_count(&allocation->held.whole) &&
+        gc_snapshot_take_node(&snapshot, name, showing->err) && errno != ESLURM_ACCESS_DENIED)
+        showing->rc = -1;
+    show_node(showing->nodes, allocation, name, snapshot.count ? snapshot.nodes : NULL);
+    gc_snapshot_clear(&snapshot);
+}
+
 /* `list` is NULL for text. */
-static int show_job(json_object *list, const slurm_job_info_t *job, struct gc_snapshot *snapshot,
-                    struct gc_error *err)
+static int show_job(json_object *list, const slurm_job_info_t *job, struct gc_error *err)
 {
     json_object *entry = list ? gc_emit_entry(list) : NULL;
-    struct showing showing = {.snapshot = snapshot};
+    struct showing showing = {.err = err};
     bool holds = IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
 
     if (entry) {
@@ -156,32 +167,28 @@ static int show_job(json_object *list, const slurm_job_info_t *job, struct gc_sn
         printf("Job %s is %s", gc_describe_job(job).id, job_state_string(job->job_state));
     }
     if (IS_JOB_PENDING(job))
-        return gc_pending_explain(entry, job, snapshot, err);
+        return gc_pending_explain(entry, job, err);
     if (!entry && holds)
         printf(".\n" ROW "CHUNK\n", "NODE", "CPUS", "CORES", "GPUS");
     else if (!entry)
         puts(" and holds nothing.");
-    gc_client_visit_nodes(job, show_node, &showing);
-    return 0;
+    gc_client_visit_nodes(job, visit_node, &showing);
+    return showing.rc;
 }
 
 static int show_jobs(json_object *list, const job_info_msg_t *jobs, const struct job_id *id,
                      const char *given, struct gc_error *err)
 {
-    struct gc_snapshot snapshot;
-    int rc = gc_snapshot_take(&snapshot, (struct gc_selection){0}, err);
-    bool is_private = rc && !snapshot.loaded && errno == ESLURM_ACCESS_DENIED, found = false;
+    bool found = false;
 
-    if (is_private)
-        rc = 0;
-    for (uint32_t i = 0; !rc && i < jobs->record_count; i++) {
+    for (uint32_t i = 0; i < jobs->record_count; i++) {
         if (!is_meant(id, &jobs->job_array[i]))
             continue;
         found = true;
-        rc = show_job(list, &jobs->job_array[i], is_private ? NULL : &snapshot, err);
+        if (show_job(list, &jobs->job_array[i], err))
+            return -1;
     }
-    gc_snapshot_clear(&snapshot);
-    return rc || found ? rc : gc_fail(err, "there is no job %s", given);
+    return found ? 0 : gc_fail(err, "there is no job %s", given);
 }
 
 static int help(void)

@@ -37,6 +37,7 @@ struct answer {
     struct cause cause;
     bool has_forecast, counts_per_node;
     struct gc_forecast forecast;
+    struct gc_snapshot snapshot; /* which the forecast points into */
 };
 
 static const char *reason_of(const slurm_job_info_t *job)
@@ -146,28 +147,30 @@ static struct cause cause_of(const struct answer *answer, const slurm_job_info_t
     return obstacles[obstacle];
 }
 
-static int find_answer(struct answer *answer, const slurm_job_info_t *job,
-                       struct gc_snapshot *snapshot, struct gc_error *err)
+static int find_answer(struct answer *answer, const slurm_job_info_t *job, struct gc_error *err)
 {
+    struct gc_snapshot *snapshot = &answer->snapshot;
     struct gc_asked asked;
-    int rc = 0;
+    bool failed = false, is_private;
 
-    if (gc_asked_read(&asked, job) && asked.request.want_count) {
-        if (!snapshot || gc_snapshot_add_partitions(snapshot, err))
-            rc = !snapshot || errno == ESLURM_ACCESS_DENIED ? 1 : -1;
-        else if (!(rc = gc_snapshot_add_jobs(snapshot, err)))
+    if (gc_asked_read(&asked, job) && asked.request.want_count &&
+        (gc_job_waits_for_nodes(job) || job->state_reason == FAIL_BAD_CONSTRAINTS)) {
+        failed = gc_snapshot_take(snapshot, (struct gc_selection){0}, err) ||
+                 gc_snapshot_add_partitions(snapshot, err) || gc_snapshot_add_jobs(snapshot, err);
+        if (!failed)
             forecast_partitions(answer, snapshot, job, &asked.request);
     }
+    is_private = failed && errno == ESLURM_ACCESS_DENIED;
     answer->counts_per_node = asked.request.wants[0].per_node;
     answer->cause = cause_of(answer, job);
-    if (rc > 0 && (gc_job_waits_for_nodes(job) || job->state_reason == FAIL_BAD_CONSTRAINTS))
+    if (is_private)
         answer->cause = (struct cause){"private", "PrivateData hides the nodes or partitions from "
                                                   "you, so only Slurm's reason can be given."};
     /* Free chunks mean nothing to a job that Slurm would not start on them. */
     answer->has_forecast &=
         gc_job_waits_for_nodes(job) || answer->forecast.obstacle == GC_OBSTACLE_LAYOUT;
     gc_asked_clear(&asked);
-    return rc < 0 ? -1 : 0;
+    return failed && !is_private ? -1 : 0;
 }
 
 static struct gc_set gpus_of(const struct gc_allocation *allocation)
@@ -281,16 +284,16 @@ static void fill_answer(json_object *object, const struct answer *answer,
         gc_describe_drains_json(drained, *node, NULL);
 }
 
-int gc_pending_explain(json_object *json, const slurm_job_info_t *job, struct gc_snapshot *snapshot,
-                       struct gc_error *err)
+int gc_pending_explain(json_object *json, const slurm_job_info_t *job, struct gc_error *err)
 {
     struct answer answer = {0};
-    int rc = find_answer(&answer, job, snapshot, err);
+    int rc = find_answer(&answer, job, err);
 
     if (!rc && json)
         fill_answer(json, &answer, job);
     else if (!rc)
         print_answer(&answer, job);
     gc_forecast_clear(&answer.forecast);
+    gc_snapshot_clear(&answer.snapshot);
     return rc;
 }

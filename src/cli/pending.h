@@ -3,14 +3,10 @@
 #ifndef GC_CLI_PENDING_H
 #define GC_CLI_PENDING_H
 
+#include "cli/client.h"
 #include "cli/emit.h"
-#include "cli/snapshot.h"
 
-/*
- * Adds the answer to `json`, or prints it if that is NULL. It loads what else it needs into
- * `snapshot`, which is NULL if the user may not see the nodes.
- */
-int gc_pending_explain(json_object *json, const slurm_job_info_t *job, struct gc_snapshot *snapshot,
-                       struct gc_error *err);
+/* Adds the answer to `json`. If that is NULL it prints it, starting with the end of a line. */
+int gc_pending_explain(json_object *json, const slurm_job_info_t *job, struct gc_error *err);
 
 #endif

@@ -200,6 +200,17 @@ int gc_snapshot_take(struct gc_snapshot *snapshot, struct gc_selection selection
     return rc;
 }
 
+int gc_snapshot_take_node(struct gc_snapshot *snapshot, const char *name, struct gc_error *err)
+{
+    *snapshot = (struct gc_snapshot){.now = time(NULL)};
+    if (slurm_load_node_single(&snapshot->loaded, (char *)name, SHOW_ALL))
+        return gc_client_fail(err, "look up a node");
+    index_nodes(snapshot);
+    if (!snapshot->count)
+        return 0;
+    return read_node(snapshot, snapshot->nodes, &(struct gc_reserved_part){0}, err);
+}
+
 int gc_snapshot_add_partitions(struct gc_snapshot *snapshot, struct gc_error *err)
 {
     if (!snapshot->partitions &&
@@ -223,8 +234,6 @@ static void add_allocation(const struct gc_allocation *allocation, const char *n
 
 int gc_snapshot_add_jobs(struct gc_snapshot *snapshot, struct gc_error *err)
 {
-    if (snapshot->jobs)
-        return 0;
     if (slurm_load_jobs(0, &snapshot->jobs, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL))
         return gc_client_fail(err, "list the jobs");
     for (uint32_t i = 0; i < snapshot->jobs->record_count; i++)

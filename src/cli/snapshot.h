@@ -64,6 +64,8 @@ struct gc_selection {
 /* Loads nodes and reservations. Whatever the result, call gc_snapshot_clear(). */
 int gc_snapshot_take(struct gc_snapshot *snapshot, struct gc_selection selection,
                      struct gc_error *err);
+/* Loads one node and no reservation, which is quick on any cluster. The same holds. */
+int gc_snapshot_take_node(struct gc_snapshot *snapshot, const char *name, struct gc_error *err);
 int gc_snapshot_add_partitions(struct gc_snapshot *snapshot, struct gc_error *err);
 /* On a large cluster this takes many times as long as all the rest. */
 int gc_snapshot_add_jobs(struct gc_snapshot *snapshot, struct gc_error *err);

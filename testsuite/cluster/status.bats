@@ -57,6 +57,7 @@ largest_chunks() {
     scontrol create reservation Reservation=whole StartTime=now Duration=60 Users=root Nodes=n3
     scontrol create reservation Reservation=later StartTime=now+1hour Duration=60 Users=root Nodes=n4
     scontrol create reservation Reservation=cores StartTime=now Duration=60 Users=root Nodes=n5 CoreCnt=8
+    scontrol show res; gpu-chunk status # DEBUG
     same "$(largest_chunks)" '[0,0,0,8,8,8]'
     start -w n5 -c8
     same "$(largest_chunks)" '[0,0,0,8,0,8]'
@@ -72,6 +73,46 @@ largest_chunks() {
     gpu_cluster 'n[1-2]'
     scontrol create reservation Reservation=gpus StartTime=now Duration=60 Users=root Nodes=n1 TRES=gres/gpu=8
     same "$(largest_chunks)" '[0,8]'
+}
+
+@test "status, its metrics and job show a drained GPU, and never as free" {
+    local reason=$'ECC "3" \\ \xff é' shown='ECC "3" \ ? é' since
+    gpu_cluster n1
+    holds n1:0,4 --gres=gpu:2
+    local running=$JOB
+    gpu-chunk drain n1 4,7 --reason "$reason"
+    since=$(gpu-chunk status --json | jq '.nodes[0].drained[1].since')
+    ((since <= EPOCHSECONDS && since > EPOCHSECONDS - 120))
+    run -0 gpu-chunk status
+    has "$output" 'n1             mix         2     [AA ..|.. .!]'
+    has "$output" "GPU 7 of n1 is drained since $(date -d "@$since" +%FT%T): $shown"
+    has "$output" 'gpu  5 of 8 GPUs  size 1: 5  size 2: 2  size 4: 0  size 8: 0  drained: 2'
+    same "$(gpu-chunk status --json | jq -r '.nodes[0] | .domains[0].states[7], .drained[0].reason')" \
+        "drained"$'\n'"$shown"
+    run -0 gpu-chunk status --prometheus --no-jobs
+    promtool check metrics <<<"$output"
+    has "$output" 'gpu_chunk_gpus{type="",state="drained"} 2'
+    has "$output" 'gpu_chunk_drained_since_seconds{node="n1",gpu="7",reason="ECC \"3\" \\ ? é"} '"$since"
+
+    run -0 gpu-chunk job "$running"
+    has "$output" 'GPU 4 of n1 is drained since'
+    lacks "$output" 'GPU 7'
+    submit --gres=gpu:4
+    has "$(gpu-chunk job "$JOB")" 'GPU 7 of n1 is drained since'
+    same "$(gpu-chunk job --json "$JOB" | jq -c '.jobs[] | [.cause, .largest_count_now, .waits_for]')" \
+        '["drained",2,[]]'
+}
+
+@test "an empty position is drawn, and is in no free chunk and no chunk that a job waits for" {
+    cluster_nodes n1 Gres=gpu:7
+    cluster_gres 'Name=gpu File=@[0-6] ChunkSizes=1,2,4,8 ChunkOrder=0,1,2,-,3,4,5,6'
+    cluster_start
+    has "$(gpu-chunk status)" 'gpu  7 of 7 GPUs  size 1: 7  size 2: 3  size 4: 1  size 7: 1'
+    holds n1:3,4,5,6 --gres=gpu:4
+    has "$(gpu-chunk status)" '[.. .-|AA AA]'
+    waits --gres=gpu:4
+    has "$(gpu-chunk job "$JOB")" 'n1, GPUs 3-6, behind:'
+    has "$(gpu-chunk status --prometheus)" 'gpu_chunk_stranded_gpus{type=""} 3'
 }
 
 @test "status follows Types, offsets and shards" {
@@ -137,6 +178,8 @@ completions() {
     same "$(completions s)" 'suggest status'
     same "$(completions detect --j)" --json
     same "$(completions check -N n)" 'n1 n2'
+    same "$(completions status -p m)" main
+    same "$(completions help j)" job
 }
 
 @test "help, version and exit codes" {

@@ -149,6 +149,7 @@ as_nobody() {
     cluster_set PrivateData=jobs,reservations
     gpu_cluster 'n[1-2]'
     scontrol create reservation Reservation=secret StartTime=now Duration=60 Users=root Nodes=n2
+    wait_until node_shows n2 RESERVED
     start -w n1 --gres=gpu:4 -t 30
     local hidden=$JOB
     JOB=$(as_nobody sbatch --parsable -o /dev/null --gres=gpu:8 --wrap true)
