@@ -4,8 +4,8 @@
 #include "cli/eligible.h"
 #include "common/wordlist.h"
 
-static void add_cores(struct gc_reserved_part *parts, const struct gc_snapshot *snapshot,
-                      const reserve_info_t *reservation)
+static void add_listed_cores(struct gc_reserved_part *parts, const struct gc_snapshot *snapshot,
+                             const reserve_info_t *reservation)
 {
     for (uint32_t i = 0; i < reservation->core_spec_cnt; i++) {
         const resv_core_spec_t *spec = &reservation->core_spec[i];
@@ -21,9 +21,35 @@ static void add_cores(struct gc_reserved_part *parts, const struct gc_snapshot *
     }
 }
 
-static bool takes_gpus(const reserve_info_t *reservation)
+/* Slurm 22.05 at times lists no cores for a reservation of some. Returns whether this is one. */
+static bool add_unlisted_cores(struct gc_reserved_part *parts, const struct gc_snapshot *snapshot,
+                               const reserve_info_t *reservation)
 {
-    return !reservation->core_spec_cnt || xstrstr(reservation->tres_str, "gres/gpu");
+    bitstr_t *nodes = bit_alloc((bitoff_t)snapshot->count + 1);
+    uint64_t all_cores = 0;
+    bool is_partial;
+
+    gc_nodes_add(nodes, reservation->node_inx);
+    for (size_t i = 0; i < snapshot->count; i++)
+        if (bit_test(nodes, (bitoff_t)i))
+            all_cores +=
+                snapshot->nodes[i].info->cpus_efctv / gc_client_core_cpus(snapshot->nodes[i].info);
+    is_partial = reservation->core_cnt && reservation->core_cnt < all_cores;
+    for (size_t i = 0; is_partial && i < snapshot->count; i++)
+        if (bit_test(nodes, (bitoff_t)i))
+            parts[i].cores += reservation->core_cnt / MAX(reservation->node_cnt, 1);
+    FREE_NULL_BITMAP(nodes);
+    return is_partial;
+}
+
+/* Returns whether the reservation leaves its nodes' GPUs to others. */
+static bool add_cores(struct gc_reserved_part *parts, const struct gc_snapshot *snapshot,
+                      const reserve_info_t *reservation)
+{
+    if (xstrstr(reservation->tres_str, "gres/gpu"))
+        return false;
+    add_listed_cores(parts, snapshot, reservation);
+    return reservation->core_spec_cnt || add_unlisted_cores(parts, snapshot, reservation);
 }
 
 struct gc_reserved_part *gc_reservations_find(const struct gc_snapshot *snapshot, const char *own,
@@ -42,8 +68,8 @@ struct gc_reserved_part *gc_reservations_find(const struct gc_snapshot *snapshot
             gc_nodes_add(owned, reservation->node_inx);
             confined |= reservation->node_cnt && !(reservation->flags & RESERVE_FLAG_FLEX);
         } else if (reservation->start_time <= until && reservation->end_time > snapshot->now) {
-            gc_nodes_add(takes_gpus(reservation) ? taken : seen, reservation->node_inx);
-            add_cores(parts, snapshot, reservation);
+            gc_nodes_add(add_cores(parts, snapshot, reservation) ? seen : taken,
+                         reservation->node_inx);
         }
     }
     for (bitoff_t i = 0; i < (bitoff_t)snapshot->count; i++) {

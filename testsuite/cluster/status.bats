@@ -57,7 +57,6 @@ largest_chunks() {
     scontrol create reservation Reservation=whole StartTime=now Duration=60 Users=root Nodes=n3
     scontrol create reservation Reservation=later StartTime=now+1hour Duration=60 Users=root Nodes=n4
     scontrol create reservation Reservation=cores StartTime=now Duration=60 Users=root Nodes=n5 CoreCnt=8
-    scontrol show res; gpu-chunk status # DEBUG
     same "$(largest_chunks)" '[0,0,0,8,8,8]'
     start -w n5 -c8
     same "$(largest_chunks)" '[0,0,0,8,0,8]'
