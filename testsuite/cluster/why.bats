@@ -88,7 +88,7 @@ as_nobody() {
 @test "nodes that are drained or reserved, and Slurm's own reasons, are named" {
     gpu_cluster 'n[1-2]'
     scontrol update NodeName=n1 State=DRAIN Reason=test
-    scontrol create reservation Reservation=later StartTime=now+1hour Duration=60 Users=nobody Nodes=n2
+    scontrol create reservation Reservation=later StartTime=now+1hour Duration=60 Users=root Nodes=n2
     submit -w n1 --gres=gpu:2
     same "$(why '[.cause, .waits_for]')" '["nodes_down",[]]'
     submit -w n2 --gres=gpu:2 -t 120
