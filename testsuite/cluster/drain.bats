@@ -23,6 +23,7 @@ drained_are() {
 held_back() {
     submit "$@"
     wait_until job_is_held_back "$JOB"
+    has "$(scontrol show job "$JOB")" 'SystemComment=Waiting for a drained GPU'
 }
 
 job_is_held_back() {
@@ -63,6 +64,7 @@ job_is_held_back() {
     for job in "${whole[@]}"; do
         wait_until job_is "$job" RUNNING
         same "$(job_gpus "$job")" n2:0,1,2,3,4,5,6,7
+        lacks "$(scontrol show job "$job")" SystemComment
         finish "$job"
     done
 }
@@ -135,9 +137,8 @@ shares_avoid_drained() {
     start "--gres=$1:$(($2 / 2))"
     start "--gres=$1:$(($2 / 2))"
     waits "--gres=$1:1"
-    local shares=$JOB
+    finish "$JOB"
     gpu-chunk resume n1
-    scancel "$shares"
     holds n1:0 --gres=gpu:1
     run ! logged slurmctld 'selected a drained GPU'
 }

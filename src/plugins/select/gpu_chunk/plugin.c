@@ -200,6 +200,6 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
         rc = gc_shares_fix(&call);
     if (rc == SLURM_SUCCESS)
         rc = gc_drained_check(&call);
-    gc_last_call_set(&plugin.last_call, &call, rc);
+    gc_drained_follow_call(&plugin.last_call, &call, rc);
     return rc;
 }

@@ -15,11 +15,14 @@
  * second must not, and only their order tells them apart.
  */
 struct gc_last_call {
-    const job_record_t *failed_to_start; /* only to compare */
+    /* The job of the last call, if it went so. They are only to compare. */
+    const job_record_t *failed_to_start, *failed_in_service;
 };
 
 bool gc_drained_are_heeded(const struct gc_last_call *last, const struct gc_call *call);
-void gc_last_call_set(struct gc_last_call *last, const struct gc_call *call, int rc);
+
+/* Follows each call, and says in a job's SystemComment when drains hold it back. */
+void gc_drained_follow_call(struct gc_last_call *last, const struct gc_call *call, int rc);
 
 /* Calls cons_tres for a job that chunks have no say in. */
 int gc_drained_call_cons_tres(const struct gc_call *call);
