@@ -182,15 +182,3 @@ void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit
     }
     hostlist_destroy(nodes);
 }
-
-char *gc_client_format_set(const struct gc_set *set)
-{
-    bitstr_t *bits = bit_alloc(GC_MAX_DEVICES);
-    char *text;
-
-    GC_SET_EACH (member, set)
-        bit_set(bits, member);
-    text = bit_fmt_full(bits);
-    FREE_NULL_BITMAP(bits);
-    return text;
-}

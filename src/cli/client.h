@@ -62,7 +62,4 @@ typedef void gc_job_node_visit(const struct gc_allocation *allocation, const cha
 /* Visits each node of a running or suspended job that was loaded with SHOW_DETAIL. */
 void gc_client_visit_nodes(const slurm_job_info_t *job, gc_job_node_visit *visit, void *arg);
 
-/* Returns a list such as "0-3,8", to xfree(). */
-char *gc_client_format_set(const struct gc_set *set);
-
 #endif

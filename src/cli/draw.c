@@ -3,6 +3,7 @@
 
 #include "cli/describe.h"
 #include "cli/tally.h"
+#include "slurm/indexes.h"
 
 enum {
     STATE_COLUMN = 15,
@@ -163,7 +164,7 @@ static void put_legend(struct pen *pen, struct legend *legend, const struct gc_s
         for (unsigned i = 0; i < domain->tree->gpus; i++)
             if (gc_snapshot_holder(node, domain->devices[i]) == legend->jobs[place])
                 gc_set_add(&held, domain->devices[i]);
-        gpus = gc_client_format_set(&held);
+        gpus = gc_indexes_format(&held);
         text = xstrdup_printf("=%u:%s", gc_compat_job_id(legend->jobs[place]), gpus);
         make_room(pen, place ? " " : "  ", MIN(strlen(text) + 1, GC_TEXT_WIDTH - PICTURE_COLUMN));
         put_job_mark(pen, place);

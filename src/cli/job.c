@@ -7,6 +7,7 @@
 
 #include "cli/describe.h"
 #include "cli/pending.h"
+#include "slurm/indexes.h"
 
 #define ROW "%-14s %5s  %-14s %-14s "
 
@@ -115,7 +116,7 @@ static void show_node(json_object *list, const struct gc_allocation *allocation,
     const struct gc_layout *layout = node && node->shape ? &node->shape->layout : NULL;
     const struct gc_set *held = &allocation->held.whole;
     bitstr_t *bits = copy_job_resources_node(allocation->job->job_resrcs, allocation->offset);
-    char *cores = bits ? bit_fmt_full(bits) : NULL, *gpus = gc_client_format_set(held), cpus[16];
+    char *cores = bits ? bit_fmt_full(bits) : NULL, *gpus = gc_indexes_format(held), cpus[16];
 
     if (list) {
         json_object *entry = gc_emit_entry(list), *drained;

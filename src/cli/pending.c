@@ -4,6 +4,7 @@
 #include "cli/asked.h"
 #include "cli/describe.h"
 #include "cli/forecast.h"
+#include "slurm/indexes.h"
 
 #define WAY_ROW "    %-16s %-12s %-14s "
 
@@ -183,7 +184,7 @@ static struct gc_set gpus_of(const struct gc_allocation *allocation)
 
 static void print_awaited(const struct gc_awaited *awaited)
 {
-    char *chunk = gc_client_format_set(&awaited->gpus);
+    char *chunk = gc_indexes_format(&awaited->gpus);
 
     printf("  %s", awaited->node->info->name);
     if (gc_set_count(&awaited->gpus))
@@ -194,7 +195,7 @@ static void print_awaited(const struct gc_awaited *awaited)
     for (const struct gc_allocation **next = awaited->in_the_way; *next; next++) {
         struct gc_job_words words = gc_describe_job((*next)->job);
         struct gc_set held = gpus_of(*next);
-        char *gpus = gc_client_format_set(&held);
+        char *gpus = gc_indexes_format(&held);
 
         printf(WAY_ROW "%s\n", words.id, words.user, gc_set_count(&held) ? gpus : "-", words.end);
         xfree(gpus);
