@@ -246,6 +246,11 @@ shares_avoid_drained() {
     cluster_stop_daemon slurmctld
     cluster_start_controller -R
     node_shows n1 'reason=Xid%2079%2C%20100%25s%20%22%C3%A9%22%20State%3DDOWN%20%3F%5B2J%3F%3B%24%28x%29 '
+    local since
+    since=$(scontrol show node n1 | grep -oP 'since=\K\d+')
+    run -0 gpu-chunk status
+    has "$output" "GPU 3 of n1 is drained since $(date -d "@$since" +%FT%T): Xid 79, 100%s \"é\""
+    has "$output" "?[2J?;\$(x)"
 }
 
 @test "a wrong node, index or right changes nothing" {
