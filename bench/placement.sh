@@ -15,7 +15,7 @@ links_of() {
 placement_cluster() {
     local gpu lines=() keys='' sizes=1 size socket
     for ((size = 2; $2 % size == 0; size *= 2)); do sizes+=,$size; done
-    [[ ${CLUSTER_PLAIN:-} ]] || keys=ChunkSizes=$sizes
+    [[ ${CLUSTER_PLAIN:-} ]] || keys="ChunkSizes=$sizes ChunkMode=${CHURN_MODE:-enforce}"
     cluster_create
     cd "$CLUSTER" || return
     cluster_nodes "n[1-$1]" "Gres=gpu:a100:$2 Sockets=$3 CoresPerSocket=$4 RealMemory=512000"
