@@ -87,13 +87,13 @@ seven_gpus() {
     holds n1:0,4 --gres=gpu:2
 }
 
-# follow_repair NODE: does what "check" has said in $output.
+# follow_repair NODE TEXT: does what "check" has said.
 follow_repair() {
     local gres
-    gres=$(grep -oP 'give it \KGres=\S+' <<<"$output")
-    grep -oP '^ *\KNodeName=.*' <<<"$output" >gres.conf
+    gres=$(grep -oP 'give it \KGres=\S+' <<<"$2")
+    grep -oP '^ *\KNodeName=.*' <<<"$2" >gres.conf
     sed -i -E "/^NodeName=$1 /s/Gres=\S+/$gres/" slurm.conf
-    run -0 gpu-chunk check -N "$1"
+    gpu-chunk check -N "$1"
     cluster_start
 }
 
@@ -106,7 +106,7 @@ follow_repair() {
     run -1 gpu-chunk check -N n1
     has "$output" "gpu[0-1,3] Cores=0-7 ChunkSizes=1,2,4,8 ChunkOrder=0,3,-,5,1,4,2,6 ChunkRound=up"
     same "$(gpu-chunk check -N n1 --json | jq '.gres_conf | length')" 2
-    follow_repair n1
+    follow_repair n1 "$output"
     holds n1:0,3 --gres=gpu:2
     holds n1:1,2,4,6 --gres=gpu:4
 }
@@ -117,7 +117,7 @@ follow_repair() {
     run -1 gpu-chunk check -N n1
     has "$output" 'ChunkOrder=0,1,2,3,4,-,5,6'
     has "$output" 'placed by the numbers of the device files'
-    follow_repair n1
+    follow_repair n1 "$output"
     holds n1:5,6 --gres=gpu:2
 }
 
