@@ -193,12 +193,15 @@ bool gc_groups_uneven(const struct gc_groups *groups)
     return false;
 }
 
-bool gc_groups_all_of_size(const struct gc_groups *groups, unsigned size)
+unsigned gc_groups_devices_in(const struct gc_groups *groups, unsigned size)
 {
-    unsigned count = groups->wiring->count;
+    unsigned most = 0;
 
-    for (unsigned i = 0; i < groups->count; i++)
-        if (count_in_size(&groups->division[i], count, size) == count)
-            return true;
-    return false;
+    for (unsigned i = 0; i < groups->count; i++) {
+        unsigned devices = count_in_size(&groups->division[i], groups->wiring->count, size);
+
+        if (devices > most)
+            most = devices;
+    }
+    return most;
 }

@@ -32,7 +32,7 @@ int64_t gc_groups_damage(const struct gc_groups *groups, const uint16_t *order, 
 /* Whether most devices, but not all, are in firm groups of one size. */
 bool gc_groups_uneven(const struct gc_groups *groups);
 
-/* Whether the hardware divides all devices into groups of this size. */
-bool gc_groups_all_of_size(const struct gc_groups *groups, unsigned size);
+/* The most devices that one kind of group, such as islands or NUMA nodes, has in this size. */
+unsigned gc_groups_devices_in(const struct gc_groups *groups, unsigned size);
 
 #endif

@@ -124,13 +124,19 @@ static bool serves_usual_jobs(const struct gc_suggestion *suggestion, unsigned d
     return served == (unsigned)(devices >= 2) + (devices >= 4);
 }
 
-/* Whether a size such as 3 or 5 is that of the hardware's own groups, and so is worth keeping. */
+/*
+ * Whether a size such as 3 or 5 is that of the hardware's own groups, and so is worth keeping. It
+ * is not if the hardware also has pairs that the sizes pass over, since rounding would split those.
+ */
 static bool follows_odd_groups(const struct choice *choice)
 {
     const struct gc_levels *levels = &choice->best.levels;
 
+    if (levels->count && levels->size[0] != 2 && gc_groups_devices_in(choice->groups, 2))
+        return false;
     for (const unsigned *size = levels->size; size < levels->size + levels->count; size++)
-        if ((*size & (*size - 1)) && gc_groups_all_of_size(choice->groups, *size))
+        if ((*size & (*size - 1)) &&
+            gc_groups_devices_in(choice->groups, *size) == choice->wiring->count)
             return true;
     return false;
 }
