@@ -26,6 +26,7 @@ bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, ui
 
         near -= gc_gpu_is_free(gpu) && gpu->sockets && !(gpu->sockets & ~full_sockets);
     }
+    fit->cpus = idle * node->threads / query->need.least_cpus * query->need.least_cpus;
     fit->weight = (uint64_t)weight << 32 | (query->gpus - MIN(near, query->gpus));
     return true;
 }
@@ -33,17 +34,17 @@ bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, ui
 /* Neighbouring nodes of one weight. */
 struct run {
     unsigned first, length;
-    uint64_t weight;
+    uint64_t weight, cpus;
 };
 
-/* The shortest run that is long enough, or else the longest. */
+/* The run with the fewest idle CPUs that is long enough, or else the one with the most. */
 static bool is_better(const struct run *run, const struct run *best, unsigned wanted)
 {
     if (!best->length || run->weight != best->weight)
         return !best->length || run->weight < best->weight;
     if (best->length < wanted)
-        return run->length > best->length;
-    return run->length >= wanted && run->length < best->length;
+        return run->length >= wanted || run->cpus > best->cpus;
+    return run->length >= wanted && run->cpus < best->cpus;
 }
 
 static struct run find_run(const struct gc_plain_fit *fits, unsigned count, unsigned wanted)
@@ -51,15 +52,27 @@ static struct run find_run(const struct gc_plain_fit *fits, unsigned count, unsi
     struct run best = {0};
 
     for (unsigned at = 0; at < count;) {
-        struct run run = {at, 1, fits[at].weight};
+        struct run run = {at, 1, fits[at].weight, fits[at].cpus};
 
         while (++at < count && fits[at].node == fits[at - 1].node + 1 &&
-               fits[at].weight == run.weight)
+               fits[at].weight == run.weight) {
             run.length++;
+            run.cpus += fits[at].cpus;
+        }
         if (is_better(&run, &best, wanted))
             best = run;
     }
     return best;
+}
+
+static unsigned find_fullest(const struct gc_plain_fit *fits, struct run run)
+{
+    unsigned fullest = run.first;
+
+    for (unsigned at = run.first + 1; at < run.first + run.length; at++)
+        if (fits[at].cpus < fits[fullest].cpus)
+            fullest = at;
+    return fullest;
 }
 
 void gc_plain_pick_nodes(struct gc_plain_fit *fits, unsigned count, unsigned wanted,
@@ -69,6 +82,8 @@ void gc_plain_pick_nodes(struct gc_plain_fit *fits, unsigned count, unsigned wan
         struct run run = find_run(fits, count, wanted);
         unsigned taken = MIN(run.length, wanted);
 
+        if (wanted == 1)
+            run.first = find_fullest(fits, run);
         for (unsigned i = 0; i < taken; i++)
             *nodes++ = fits[run.first + i].node;
         wanted -= taken;

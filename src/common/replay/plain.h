@@ -8,10 +8,11 @@
 /* A node that has room for the job. */
 struct gc_plain_fit {
     unsigned node;
+    unsigned cpus;   /* idle, in whole tasks */
     uint64_t weight; /* less is better */
 };
 
-/* Whether the node has room. If so it sets the fit's weight, from the node's own `weight`. */
+/* Whether the node has room. If so it sets the rest of the fit; `weight` is the node's own. */
 bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, uint32_t weight,
                     struct gc_plain_fit *fit);
 
