@@ -126,6 +126,20 @@ START_TEST(plain_slurm_takes_the_shortest_run_of_nodes)
 }
 END_TEST
 
+START_TEST(plain_slurm_takes_the_node_with_the_fewest_idle_cpus)
+{
+    const struct gc_replay_job jobs[] = {
+        {0, 900, 900, .gpus = 4, .cpus = 4},
+        {0, 900, 900, .gpus = 1, .cpus = 13},
+        {0, 900, 900, .gpus = 1, .cpus = 1},
+    };
+
+    make_nodes("1,2,4,8", NULL);
+    ck_assert_uint_eq(RUN(true, 3, jobs)[1].node, 1);
+    ck_assert_uint_eq(result.jobs[2].node, 1);
+}
+END_TEST
+
 START_TEST(a_long_job_goes_beside_long_jobs)
 {
     const struct gc_replay_job jobs[] = {
@@ -214,6 +228,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, backfill_starts_only_what_ends_in_time, 0, 2);
     tcase_add_loop_test(tests, cpus_and_memory_hold_a_job_back, 0, 2);
     tcase_add_test(tests, plain_slurm_takes_the_shortest_run_of_nodes);
+    tcase_add_test(tests, plain_slurm_takes_the_node_with_the_fewest_idle_cpus);
     tcase_add_test(tests, a_long_job_goes_beside_long_jobs);
     tcase_add_loop_test(tests, a_refused_job_runs_with_the_next_size, 0, 2);
     tcase_add_loop_test(tests, jobs_keep_to_their_partition_and_type, 0, 2);

@@ -66,6 +66,7 @@ static bool model_rank(const struct gc_query *query, unsigned n, unsigned quarte
             if (node->holdings[h].end <= then.now)
                 gc_node_release(node, &node->holdings[h]);
         *rank = (struct gc_rank){n, true, quarter ? then.now : 0, .weight = weights[n]};
+        rank->jobs = quarters ? 0 : gc_node_jobs(node);
         if (gc_offer_make(&then, node, &rank->merit, NULL) == GC_OFFERED)
             return true;
     }
@@ -166,6 +167,24 @@ START_TEST(a_single_leaves_a_free_four_whole_and_visits_no_idle_node)
 }
 END_TEST
 
+START_TEST(of_equal_chunks_a_job_takes_the_one_beside_more_jobs)
+{
+    struct gc_index index = {.node_count = NODES};
+    struct gc_request request = unit_request(2, 1);
+    bool visits[NODES] = {0};
+
+    for (unsigned n = 0; n < NODES; n++) {
+        unit_node_open(&made[n], 8, "1,2,4", NULL, NULL);
+        weights[n] = 1;
+    }
+    for (unsigned gpu = 0; gpu < 4; gpu++)
+        unit_hold(&made[0].room.node, 1, UNIT_HOUR, GC_HOLDS_GPU, gpu, 1);
+    unit_hold_gpus(&made[1].room.node, 0x0f, UNIT_HOUR);
+    ck_assert_uint_eq(best_node(&index, &request, visits), 1);
+    close_cluster(&index);
+}
+END_TEST
+
 START_TEST(a_window_bounds_the_start)
 {
     struct gc_node *node = unit_node_open(&made[0], 8, "1,2,4", NULL, NULL);
@@ -191,5 +210,6 @@ void unit_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_best_nodes_are_those_of_the_model, 0, 2);
     tcase_add_test(tests, a_single_leaves_a_free_four_whole_and_visits_no_idle_node);
+    tcase_add_test(tests, of_equal_chunks_a_job_takes_the_one_beside_more_jobs);
     tcase_add_test(tests, a_window_bounds_the_start);
 }

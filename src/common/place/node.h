@@ -84,6 +84,16 @@ void gc_node_release(struct gc_node *node, const struct gc_holding *holding);
 /* Makes everything idle. */
 void gc_node_release_all(struct gc_node *node);
 
+/* How many jobs have holdings, which must be in order. */
+static inline unsigned gc_node_jobs(const struct gc_node *node)
+{
+    unsigned jobs = 0;
+
+    for (unsigned h = 0; h < node->holding_count; h++)
+        jobs += !h || node->holdings[h].job != node->holdings[h - 1].job;
+    return jobs;
+}
+
 /* The idle cores on the sockets that have a bit in `sockets`, or with 0 on all. */
 static inline unsigned gc_node_idle_cores(const struct gc_node *node, uint64_t sockets)
 {

@@ -25,6 +25,9 @@ int gc_rank_compare_offers(const struct gc_rank *a, const struct gc_rank *b)
     order = gc_fit_compare(&a->merit.fit, &b->merit.fit);
     if (order)
         return order;
+    /* Jobs end before their limits, and a node with few is the likeliest to become idle. */
+    if (a->jobs != b->jobs)
+        return a->jobs > b->jobs ? -1 : 1;
     COMPARE(merit.free_gpus);
     return 0;
 }

@@ -5,7 +5,7 @@
 
 #include "common/place/offer.h"
 
-/* gc_rank_compare() says in which order the fields count. Less is better in each. */
+/* gc_rank_compare() says in which order the fields count. Less is better, except in `jobs`. */
 struct gc_rank {
     unsigned node;   /* its number in the cluster */
     bool optional;   /* the job does not name it */
@@ -14,6 +14,7 @@ struct gc_rank {
     uint16_t load;   /* under LLN only */
     uint8_t detour;  /* from the switches that the job should use; see network.h */
     struct gc_merit merit;
+    unsigned jobs;  /* that run on it; 0 for an offer in the future */
     uint32_t slack; /* how much of a switch, or of a run of nodes, it would leave over */
 };
 

@@ -25,6 +25,7 @@ static bool find_offer(const struct gc_search *search, const struct gc_window *w
         if (node->holding_count)
             node = pool->node(rank->node, true, pool->arg);
         verdict = gc_offer_make(query, node, &rank->merit, offer);
+        rank->jobs = gc_node_jobs(node);
     }
     if (verdict != GC_OFFERED && pool->explain)
         pool->explain(query, rank->node, verdict, pool->arg);
