@@ -20,7 +20,7 @@ static int read_reply(const slurm_msg_t *reply, struct gc_error *err)
 {
     if (reply->msg_type == RESPONSE_SLURM_RC_MSG)
         return gc_fail(err, "%s", ((const return_code2_msg_t *)reply->data)->err_msg);
-    errno = slurm_get_return_code(reply->msg_type, reply->data);
+    errno = (int)slurm_get_return_code(reply->msg_type, reply->data);
     switch (errno) {
     case SLURM_SUCCESS:
         return 0;

@@ -7,10 +7,11 @@
 #include "common/set.h"
 
 /*
- * `gpus` has UUIDs, PCI addresses and indexes, with commas between them. An address stands for all
- * partitions or MIG instances of its card. It follows gc_client_open(), and may be called once.
+ * `name` is the node. `gpus` has UUIDs, PCI addresses and indexes, with commas between them. An
+ * address stands for all partitions or MIG instances of its card. It follows gc_client_open(), and
+ * may be called once.
  */
-int gc_locate_gpus(struct gc_set *indexes, const char *node, const char *gpus,
+int gc_locate_gpus(struct gc_set *indexes, const char *name, const char *gpus,
                    struct gc_error *err);
 
 #endif

@@ -133,7 +133,7 @@ int gc_drain_request(struct gc_table *table, const update_node_msg_t *message, u
                             entry->drains.count ? entry->numbering : entry->chunks);
         gc_publish(table, request.nodes[i]);
     }
-    if (!rc)
+    if (!rc && request.node_count)
         log_request(table, &request, message, uid);
     for (unsigned i = 0; i < request.node_count; i++)
         gc_drains_clear(&next[i]);

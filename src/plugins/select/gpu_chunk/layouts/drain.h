@@ -6,7 +6,7 @@
 #include "plugins/select/gpu_chunk/layouts/table.h"
 
 /* Carries out a request of keys/drain.h on all of its nodes, or fails and changes none. */
-int gc_drain_request(struct gc_table *table, const update_node_msg_t *request, uid_t uid,
+int gc_drain_request(struct gc_table *table, const update_node_msg_t *message, uid_t uid,
                      struct gc_error *err);
 
 /*

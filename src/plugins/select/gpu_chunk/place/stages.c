@@ -149,7 +149,7 @@ static int place(struct gc_job_test *test)
     const struct gc_call *call = test->call;
     struct gc_outcome best = {.rc = SLURM_ERROR};
     time_t start_time = call->job->start_time;
-    uint64_t totals[GC_MAX_WANTS];
+    uint64_t totals[GC_MAX_WANTS] = {0};
     struct gc_plans plans;
 
     for (unsigned w = 0; w < test->request.want_count; w++)
