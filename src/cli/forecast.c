@@ -35,7 +35,9 @@ static struct ways ways_of(const struct question *question)
     for (unsigned i = 0; i < stock->count; i++)
         stock->supplies[i].settled = 0;
     return (struct ways){
-        .splits = {question->request, stock->supplies, stock->count, question->cpu_rule}};
+        .splits = {question->request, stock->supplies, stock->count, question->cpu_rule},
+        .query.request = question->request,
+    };
 }
 
 static bool next_way(struct ways *ways, const struct question *question)

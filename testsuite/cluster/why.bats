@@ -124,6 +124,26 @@ as_nobody() {
     wait_until job_is "$JOB" RUNNING
 }
 
+@test "where chunks are only preferred, a job waits for GPUs and none is stranded" {
+    gpu_cluster n1 "$PERMUTED ChunkMode=prefer"
+    occupy n1 8 -t 30
+    scontrol update JobId="${HOLDER[7]}" TimeLimit=10
+    release 0 2 1
+    waits --gres=gpu:4
+    same "$(why '[.cause, .largest_count_now, (.waits_for[] | .gpus, [.in_the_way[].id])]')" \
+        "[\"busy\",3,[0,1,2,7],[${HOLDER[7]}]]"
+    has "$(gpu-chunk status --prometheus)" 'gpu_chunk_stranded_gpus{type=""} 0'
+    has "$(gpu-chunk status)" 'sizes 1,2,4,8  preferred'
+}
+
+@test "a job in a reservation waits for a chunk of that reservation" {
+    gpu_cluster 'n[1-2]'
+    scontrol create reservation Reservation=mine StartTime=now Duration=60 Users=root Nodes=n2
+    holds n2:0,2,4,6 --reservation=mine --gres=gpu:4 -t 10
+    waits --reservation=mine --gres=gpu:8 -t 10
+    same "$(why '[.cause, .largest_count_now, .waits_for[].name]')" '["busy",4,"n2"]'
+}
+
 @test "job takes ids as squeue prints them" {
     gpu_cluster n1
     submit --array=1-5%2 --gres=gpu:4
@@ -151,10 +171,10 @@ as_nobody() {
     scontrol create reservation Reservation=secret StartTime=now Duration=60 Users=root Nodes=n2
     wait_until node_shows n2 RESERVED
     start -w n1 --gres=gpu:4 -t 30
-    local hidden=$JOB
-    JOB=$(as_nobody sbatch --parsable -o /dev/null --gres=gpu:8 --wrap true)
-    wait_until job_waits_for "$JOB" Resources
-    run -0 as_nobody gpu-chunk job "$JOB"
+    local hidden=$JOB own
+    own=$(as_nobody sbatch --parsable -o /dev/null --gres=gpu:8 --wrap true)
+    wait_until job_waits_for "$own" Resources
+    run -0 as_nobody gpu-chunk job "$own"
     has "$output" 'jobs that you may not see'
     has "$output" 'would start now is 4'
     lacks "$output" root
