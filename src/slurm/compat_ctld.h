@@ -255,6 +255,13 @@ static inline bool gc_compat_implies_max_nodes(const job_record_t *job)
     return !job->details->max_nodes;
 }
 
+/* Whether Slurm sets those to the job's tasks, and then holds them against a partition's MaxNodes.
+ */
+static inline bool gc_compat_takes_tasks_for_max_nodes(void)
+{
+    return GC_SLURM_FROM(26, 5);
+}
+
 /* Slurm 24.05 and 24.11 crash if they look for nodes for a total of GPUs with --spread-job. */
 static inline bool gc_compat_crashes_on_spread(void)
 {

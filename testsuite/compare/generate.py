@@ -94,6 +94,8 @@ def draw_setup(rng: Random, release: Release) -> Setup:
     if reserve == "gpus":
         least = min(len(setup.nodes[node].domains[0].gpus) for node in RESERVED_NODES)
         reserve = str(rng.choice([2, least // 2, least // 2])) if release >= (23, 11) else "cores"
+        # Slurm applies DefCpuPerGPU to a reservation too, and cannot make one that lacks the CPUs.
+        reserve = "cores" if setup.limit("DefCpuPerGPU") else reserve
     setup = replace(setup, reserve=reserve)
     if rng.random() < 0.25:
         setup = replace(setup, shapes=(draw_losses(rng, shapes[0]), *shapes[1:]))

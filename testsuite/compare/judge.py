@@ -31,7 +31,8 @@ def judge_allocation(verdict: Verdict) -> None:
     plain_short = shortfalls(setup, request, verdict.plain)
     for name, fraction in shortfalls(setup, request, ours).items():
         verdict.add(f"short of {name}", f"it has {fraction:.0%} of what is due",
-                    quirks.excuse_shortfall(name, fraction, plain_short))
+                    quirks.excuse_shortfall(name, fraction, plain_short)
+                    or quirks.excuse_busy_shortfall(setup, name, plain_short))
     if request.whole_nodes:
         return
     for held in ours.held:
@@ -68,10 +69,11 @@ def is_kept_out(verdict: Verdict) -> bool:
 
 
 def is_held_back_by_preference(verdict: Verdict) -> bool:
-    """Whether plain Slurm starts the job with no node that enforces chunks, and we do not."""
+    """Whether only plain Slurm starts the job, with all its GPUs and on no enforcing node."""
     shapes = [verdict.setup.nodes[held.node] for held in verdict.plain.held]
     return not verdict.ours.runs and any(shape.prefers for shape in shapes) \
-        and not any(shape.enforces for shape in shapes)
+        and not any(shape.enforces for shape in shapes) \
+        and "GPUs" not in shortfalls(verdict.setup, verdict.request, verdict.plain)
 
 
 def following(request: Request, count: int) -> list[Request]:

@@ -78,7 +78,11 @@ static bool is_over_partition(const struct review *review)
     const struct gc_request *request = &review->request;
     const part_record_t *partition = review->nodes.partition;
     uint64_t cpus = MAX((uint64_t)request->tasks * request->cpus_per_task, request->cpus);
+    bool names_max_nodes = review->job->max_nodes && review->job->max_nodes != NO_VAL;
 
+    if (gc_compat_takes_tasks_for_max_nodes() && !names_max_nodes &&
+        request->tasks > partition->max_nodes)
+        return true;
     return request->min_nodes > request->max_nodes || request->min_nodes > partition->total_nodes ||
            request->min_nodes < partition->min_nodes ||
            request->asked_nodes > partition->max_nodes ||
