@@ -357,6 +357,24 @@ struct gc_forecast gc_forecast_make(const struct gc_usable *usable,
     return forecast;
 }
 
+bool gc_forecast_whole_nodes(struct gc_forecast *forecast, const struct gc_usable *usable)
+{
+    const struct gc_snapshot_node **drained = xcalloc(usable->count + 1, sizeof(void *));
+    unsigned count = 0;
+
+    for (size_t i = 0; i < usable->count; i++) {
+        const struct gc_snapshot_node *node = usable->nodes[i].node;
+
+        if (node->drains.count && node->available && !node->used_cpus && !usable->nodes[i].reserved)
+            drained[count++] = node;
+    }
+    if (count)
+        *forecast = (struct gc_forecast){.obstacle = GC_OBSTACLE_DRAINED_GPU, .drained = drained};
+    else
+        xfree(drained);
+    return count;
+}
+
 void gc_forecast_clear(struct gc_forecast *forecast)
 {
     clear_awaited(forecast);

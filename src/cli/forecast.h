@@ -46,6 +46,13 @@ struct gc_forecast {
 struct gc_forecast gc_forecast_make(const struct gc_usable *usable,
                                     const struct gc_request *request, bool shares_cores,
                                     uint32_t now);
+
+/*
+ * For a job that takes whole nodes, which only a drained GPU holds back where plain Slurm would
+ * not. Returns whether one does, and only then sets `forecast`.
+ */
+bool gc_forecast_whole_nodes(struct gc_forecast *forecast, const struct gc_usable *usable);
+
 void gc_forecast_clear(struct gc_forecast *forecast);
 
 #endif

@@ -24,7 +24,7 @@ static const struct cause obstacles[GC_OBSTACLES] = {
     [GC_OBSTACLE_SCATTERED] = {"fragmented", "Enough GPUs are free, but not side by side: it needs "
                                              "a whole chunk."},
     [GC_OBSTACLE_BUSY] = {"busy", "Running jobs hold the GPUs that it needs."},
-    [GC_OBSTACLE_DRAINED_GPU] = {"drained", "A chunk that it could use has a drained GPU."},
+    [GC_OBSTACLE_DRAINED_GPU] = {"drained", "A chunk or node that it could use has a drained GPU."},
     [GC_OBSTACLE_RESERVED] = {"reserved", "Nodes that it needs are reserved for others, now or "
                                           "before its time limit would be over."},
     [GC_OBSTACLE_NODES_DOWN] = {"nodes_down", "Nodes that it needs are down or drained."},
@@ -118,10 +118,13 @@ static void forecast_partitions(struct answer *answer, const struct gc_snapshot 
         struct gc_eligible eligible = gc_eligible_find(job, partition, snapshot->loaded);
         bool shares_cores = (partition->max_share & ~SHARED_FORCE) > 1 &&
                             (partition->max_share & SHARED_FORCE || job->shared == JOB_SHARED_OK);
+        struct gc_forecast forecast;
         struct gc_usable usable;
 
         gc_usable_find(&usable, snapshot, &kinds, job, request, &eligible);
-        if (!eligible.whole_nodes && chunks_have_say(&usable.stock, request))
+        if (eligible.whole_nodes && gc_forecast_whole_nodes(&forecast, &usable))
+            keep_better(answer, forecast);
+        else if (!eligible.whole_nodes && chunks_have_say(&usable.stock, request))
             keep_better(answer,
                         gc_forecast_make(&usable, request, shares_cores, (uint32_t)snapshot->now));
         gc_usable_clear(&usable);

@@ -100,6 +100,9 @@ largest_chunks() {
     has "$(gpu-chunk job "$JOB")" 'GPU 7 of n1 is drained since'
     same "$(gpu-chunk job --json "$JOB" | jq -c '.jobs[] | [.cause, .largest_count_now, .waits_for]')" \
         '["drained",2,[]]'
+    finish "$JOB" "$running"
+    submit --exclusive --gres=gpu:1
+    same "$(gpu-chunk job --json "$JOB" | jq -c '.jobs[] | [.cause, .drained[].gpu]')" '["drained",4,7]'
 }
 
 @test "an empty position is drawn, and is in no free chunk and no chunk that a job waits for" {
