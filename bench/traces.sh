@@ -124,3 +124,45 @@ measure_fidelity() {
         fidelity_row chunks "$seed"
     done
 }
+
+# sacct_history JOBS NODES LOAD: the output of sacct for jobs drawn from the traces, that come at
+# random at a rate that would keep LOAD percent of the GPUs busy. One in twenty asks for 3.
+sacct_history() {
+    trace_jobs "$TRACES"/*.csv | awk -v jobs="$1" -v gpus=$((8 * $2)) -v load="$3" '
+        function draw() { return (seed = (seed * 48271 + 1) % 2147483647) / 2147483647 }
+        function stamp(time) {
+            time = int(time)
+            return sprintf("%d-%02d-%02dT%02d:%02d:%02d", 2020 + time / 29030400, time / 2419200 % 12 + 1,
+                time / 86400 % 28 + 1, time / 3600 % 24, time / 60 % 60, time % 60)
+        }
+        { seconds[NR] = $2; count[NR] = $3; work += $2 * $3 }
+        END {
+            print "JobID|User|Partition|Submit|Start|End|TimelimitRaw|ReqTRES|AllocTRES"
+            for (job = 1; job <= jobs; job++) {
+                now += 2 * draw() * work / NR / gpus / load * 100
+                pick = 1 + int(draw() * NR)
+                asked = job % 20 ? count[pick] : 3
+                tres = sprintf("billing=1,cpu=%d,gres/gpu=%d,mem=%dG,node=%d", asked * 4, asked, asked * 32,
+                    (asked + 7) / 8)
+                printf "%d|user%d|main|%s|%s|%s|%d|%s|%s\n", job, draw() * 500, stamp(now), stamp(now),
+                    stamp(now + seconds[pick]), 1 + seconds[pick] * (1 + 4 * draw()) / 60, tres, tres
+            }
+        }'
+}
+
+time_preview() {
+    local size TIMEFORMAT='%U %S'
+    NODES=1000 CLUSTER_PLAIN=1 bench_configure
+    sed 's/$/ ChunkSizes=1,2,4,8/' gres.conf >proposed.conf
+    for size in '100000 70' '1000000 70' '1000000 150'; do
+        sacct_history "${size% *}" 1000 "${size#* }" >jobs.txt
+        # The limit on memory is in KiB.
+        (ulimit -v 500000 && time gpu-chunk preview --gres proposed.conf --sacct jobs.txt >/dev/null) 2>&1 |
+            awk -v size="${size/ / | }" '{ printf "| %s%% | %.1f s |\n", size, $1 + $2 }'
+    done
+}
+
+measure_preview() {
+    echo '| Jobs | Load | CPU time |'
+    alone time_preview
+}

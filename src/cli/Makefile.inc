@@ -55,6 +55,15 @@ gpu_chunk_SOURCES += \
 	src/cli/tally.c src/cli/tally.h \
 	src/cli/usable.c src/cli/usable.h
 
+gpu_chunk_SOURCES += \
+	src/cli/preview/command.c src/cli/preview/command.h \
+	src/cli/preview/dbd.c src/cli/preview/dbd.h \
+	src/cli/preview/impact.c src/cli/preview/impact.h \
+	src/cli/preview/jobs.c src/cli/preview/jobs.h \
+	src/cli/preview/nodes.c src/cli/preview/nodes.h \
+	src/cli/preview/report.c src/cli/preview/report.h \
+	src/cli/preview/sacct.c src/cli/preview/sacct.h
+
 plugin_PROGRAMS += plugins/in-use
 plugins_in_use_SOURCES = src/cli/in_use.c src/cli/client.c src/cli/probe.c src/cli/probe.h
 plugins_in_use_LDADD = libcommon.a $(STOCK_LIBS) -lslurmfull

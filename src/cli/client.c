@@ -2,6 +2,7 @@
 #include "cli/client.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "slurm/setup.h"
 
@@ -37,6 +38,20 @@ int gc_client_open(struct gc_error *err)
         return -1;
     slurm_init(NULL);
     return 0;
+}
+
+bool gc_client_controller_answers(void)
+{
+    for (int i = 0; i < (int)slurm_conf.control_cnt; i++)
+        if (slurm_ping(i) == SLURM_SUCCESS)
+            return true;
+    return false;
+}
+
+bool gc_client_may_miss_jobs(void)
+{
+    return slurm_conf.private_data & PRIVATE_DATA_JOBS && getuid() &&
+           getuid() != slurm_conf.slurm_user_id;
 }
 
 int gc_client_fail(struct gc_error *err, const char *doing)

@@ -12,6 +12,12 @@ int gc_client_read_conf(struct gc_error *err);
 /* The same, and loads the plugins that talking to the daemons needs. */
 int gc_client_open(struct gc_error *err);
 
+/* A ping fails at once, where any other request is tried again for many seconds. */
+bool gc_client_controller_answers(void);
+
+/* Whether PrivateData may hide other users' jobs from this one. */
+bool gc_client_may_miss_jobs(void);
+
 /* Fails with Slurm's explanation of the call that has just failed. */
 int gc_client_fail(struct gc_error *err, const char *doing);
 

@@ -5,21 +5,12 @@
 #include "cli/slurmds.h"
 #include "cli/waiting.h"
 
-/* A ping fails at once, where any other request is tried again for many seconds. */
-static bool controller_answers(void)
-{
-    for (int i = 0; i < (int)slurm_conf.control_cnt; i++)
-        if (slurm_ping(i) == SLURM_SUCCESS)
-            return true;
-    return false;
-}
-
 void gc_live_check(struct gc_findings *findings, bool has_keys, const struct gc_node_lines *lines)
 {
     node_info_msg_t *nodes;
 
     findings->subject = "cluster";
-    if (!controller_answers() || slurm_load_node(0, &nodes, SHOW_ALL | SHOW_LOCAL)) {
+    if (!gc_client_controller_answers() || slurm_load_node(0, &nodes, SHOW_ALL | SHOW_LOCAL)) {
         gc_find(findings, GC_UNKNOWN,
                 "slurmctld does not answer (%s), so no slurmd and no waiting job was checked",
                 slurm_strerror(errno));

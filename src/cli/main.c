@@ -9,12 +9,14 @@
 #include "cli/detect.h"
 #include "cli/drain.h"
 #include "cli/job.h"
+#include "cli/preview/command.h"
 #include "cli/status.h"
 #include "cli/suggest.h"
 
 static const struct gc_command *const commands[] = {
-    &gc_command_detect, &gc_command_suggest, &gc_command_check,  &gc_command_status,
-    &gc_command_job,    &gc_command_drain,   &gc_command_resume, NULL,
+    &gc_command_detect, &gc_command_suggest, &gc_command_preview,
+    &gc_command_check,  &gc_command_status,  &gc_command_job,
+    &gc_command_drain,  &gc_command_resume,  NULL,
 };
 
 static int help(void)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/waiting.h"
 
-#include <unistd.h>
-
 #include "cli/client.h"
 #include "cli/outlook.h"
 
@@ -43,8 +41,7 @@ static void check_jobs(struct gc_findings *findings, const struct gc_cluster *cl
         if (IS_JOB_PENDING(job) && job->state_reason != FAIL_BAD_CONSTRAINTS)
             sort_job(groups, cluster, job);
     }
-    if (slurm_conf.private_data & PRIVATE_DATA_JOBS && getuid() &&
-        getuid() != slurm_conf.slurm_user_id)
+    if (gc_client_may_miss_jobs())
         gc_find(findings, GC_UNKNOWN, "PrivateData may hide other users' jobs; run this as root");
     else if (!groups->cause)
         gc_find(findings, GC_OK, "the chunks would hold no waiting job");

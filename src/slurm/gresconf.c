@@ -165,6 +165,12 @@ static void put_in_slurm_order(struct gc_gresconf *conf)
 int gc_gresconf_read(struct gc_gresconf *conf, enum gc_line_choice choice, const char *node,
                      struct gc_error *err)
 {
+    return gc_gresconf_read_file(conf, NULL, choice, node, err);
+}
+
+int gc_gresconf_read_file(struct gc_gresconf *conf, const char *path, enum gc_line_choice choice,
+                          const char *node, struct gc_error *err)
+{
 #define FIRST(name)                                          \
     {                                                        \
         .key = (name), .type = S_P_ARRAY, .handler = on_line \
@@ -177,7 +183,7 @@ int gc_gresconf_read(struct gc_gresconf *conf, enum gc_line_choice choice, const
     s_p_hashtbl_t *table;
     int rc;
 
-    *conf = (struct gc_gresconf){.path = get_extra_conf_path("gres.conf")};
+    *conf = (struct gc_gresconf){.path = path ? xstrdup(path) : get_extra_conf_path("gres.conf")};
     if (access(conf->path, F_OK))
         return 0;
 

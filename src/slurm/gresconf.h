@@ -34,6 +34,9 @@ enum gc_line_choice {
  */
 int gc_gresconf_read(struct gc_gresconf *conf, enum gc_line_choice choice, const char *node,
                      struct gc_error *err);
+/* The same for another file, unless `path` is NULL. */
+int gc_gresconf_read_file(struct gc_gresconf *conf, const char *path, enum gc_line_choice choice,
+                          const char *node, struct gc_error *err);
 void gc_gresconf_clear(struct gc_gresconf *conf);
 
 /* Makes the lines what Slurm sees of them. */
