@@ -89,6 +89,18 @@ static bool is_over_partition(const struct review *review)
            (!request->overcommit && cpus > partition->total_cpus);
 }
 
+/* The same goes for a total that the partition's MaxNodes would keep back with no chunks too. */
+static bool needs_too_many_nodes(const struct review *review, const struct gc_stock *stock,
+                                 uint64_t total)
+{
+    const part_record_t *partition = review->nodes.partition;
+    uint64_t largest = 0;
+
+    for (unsigned i = 0; i < stock->count; i++)
+        largest = MAX(largest, stock->supplies[i].node->gpu_count);
+    return partition->max_nodes < partition->total_nodes && total > largest * partition->max_nodes;
+}
+
 static struct gc_job_owner find_owner(const struct review *review)
 {
     const job_desc_msg_t *job = review->job;
@@ -147,10 +159,10 @@ static void review_want(const struct review *review, unsigned w, gc_layout_sourc
     request.want_count = 1;
     gc_stock_open(&stock, &review->nodes, &request, layout_of);
     stock.has_other_limits |= has_other_limits(review);
-    if (gc_chunks_refuse(&stock, &request))
-        gc_advice_print(out, &stock, &request);
-    else
+    if (!gc_chunks_refuse(&stock, &request))
         print_denied_rounding(out, review, &stock, &request);
+    else if (!needs_too_many_nodes(review, &stock, request.wants[0].total))
+        gc_advice_print(out, &stock, &request);
     gc_stock_close(&stock);
     if (!fclose(out) && length)
         xstrfmtcat(*message, "%s%s", *message ? "\n" : "", text);
