@@ -136,9 +136,9 @@ static void print_line(const struct repair *repair, const struct domain *domain,
     xfree(files);
 }
 
-static bool print_domain(struct repair *repair, const struct domain *domain)
+static bool print_domain(struct repair *repair, const struct gpu *first,
+                         const struct domain *domain)
 {
-    const struct gpu *first = domain->gpus[0];
     const struct gc_settings *settings = gc_nodeconf_settings(repair->load->lines, first->file);
     struct gc_numbers order = {0};
 
@@ -157,17 +157,17 @@ static bool print_domains(struct repair *repair)
     struct gc_set left;
 
     for (gc_set_fill(&left, repair->count); gc_set_count(&left);) {
-        const char *type = repair->gpus[gc_set_next(&left, 0)].type;
+        const struct gpu *first = &repair->gpus[gc_set_next(&left, 0)];
         struct domain domain = {0};
 
         GC_SET_EACH (index, &left) {
-            if (xstrcasecmp(repair->gpus[index].type, type))
+            if (xstrcasecmp(repair->gpus[index].type, first->type))
                 continue;
             domain.gpus[domain.count++] = &repair->gpus[index];
             domain.left += !repair->gpus[index].is_lost;
             gc_set_remove(&left, index);
         }
-        if (!print_domain(repair, &domain))
+        if (!print_domain(repair, first, &domain))
             return false;
     }
     return repair->has_missing && repair->gres;

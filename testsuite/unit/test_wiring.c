@@ -320,6 +320,7 @@ END_TEST
 
 START_TEST(no_unlinked_pair_is_a_chunk)
 {
+    const uint16_t order[] = {0, 1, 2, GC_NO_GPU, 3, GC_NO_GPU, GC_NO_GPU, GC_NO_GPU};
     struct gc_suggestion suggestion;
     struct gc_error err;
 
@@ -328,9 +329,7 @@ START_TEST(no_unlinked_pair_is_a_chunk)
         join(0, spoke, 1, 0);
     ck_assert_int_eq(gc_suggest(&suggestion, wiring, &err), 0);
     assert_sizes(&suggestion, "1,2,4,8");
-    ck_assert_mem_eq(suggestion.order.value,
-                     ((uint16_t[]){0, 1, 2, GC_NO_GPU, 3, GC_NO_GPU, GC_NO_GPU, GC_NO_GPU}),
-                     8 * sizeof(uint16_t));
+    ck_assert(!memcmp(suggestion.order.value, order, sizeof(order)));
 }
 END_TEST
 

@@ -17,6 +17,7 @@ struct whole_times {
     uint32_t all[2 * GC_MAX_DEVICES];
 };
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it does not know that each size divides the next. */
 static void find_whole_times(struct whole_times *times, const struct gc_node *node,
                              const struct gc_domain *domain)
 {
@@ -73,6 +74,8 @@ static unsigned list_free(const struct gc_domain *domain, const struct whole_tim
     }
     return listed;
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 /* Keeps the job's count of GPUs from each socket that has so many, and returns how many are left.
  */

@@ -184,9 +184,13 @@ static bool reword(struct gc_plans *plans, struct gc_plan *next)
 /* Where no split can have all its CPUs, a job that plain Slurm would run short may run short. */
 static bool settle_for_less(struct gc_plans *plans, struct gc_plan *next)
 {
-    const struct gc_plan *last = plans->count ? &plans->found[plans->count - 1] : NULL;
-    unsigned tried = last && last->wording == GC_WORDING_AS_SLURM ? last->split.nodes : 0;
+    const struct gc_plan *last;
+    unsigned tried;
 
+    if (!plans->count)
+        return false;
+    last = &plans->found[plans->count - 1];
+    tried = last->wording == GC_WORDING_AS_SLURM ? last->split.nodes : 0;
     for (unsigned i = 0; i < plans->count; i++)
         if (runs_when_idle(plans, &plans->found[i]))
             return false;
