@@ -34,15 +34,17 @@ controller_cpu() {
     "$GC_BUILD/bench/cputime" "$(<"$CLUSTER/run/slurmctld.pid")"
 }
 
-# sample COUNT SEED FEWEST MOST: "gpus minutes" of jobs drawn from those of the traces in that range.
+# sample COUNT SEED FEWEST MOST: "gpus minutes" of random jobs with a count of GPUs in that range. Of 100 jobs
+# on one node, 76 have one GPU, 4 two, 7 four and 13 eight, as in public traces. Larger counts are equally likely.
 sample() {
-    trace_jobs "$TRACES"/*.csv | awk -v count="$1" -v seed="$2" -v fewest="$3" -v most="$4" '
-        $3 >= fewest && $3 <= most { gpus[++n] = $3; minutes[n] = 60 + int($2 / 60) % 4320 }
-        END {
-            for (; count; count--) {
-                seed = (seed * 48271 + 1) % 2147483647
-                print gpus[1 + seed % n], minutes[1 + seed % n]
-            }
+    awk -v count="$1" -v seed="$2" -v fewest="$3" -v most="$4" '
+        function draw(limit) { seed = (seed * 48271 + 1) % 2147483647; return int(seed / 16) % limit }
+        BEGIN {
+            for (gpus = fewest; gpus <= most; gpus *= 2)
+                for (share = gpus == 1 ? 76 : gpus == 2 ? 4 : gpus == 4 ? 7 : 13; share; share--)
+                    sizes[n++] = gpus
+            for (; count; count--)
+                print sizes[draw(n)], 60 + draw(4320)
         }'
 }
 
@@ -128,22 +130,45 @@ measure_start() {
     cost sinfo 200 repeat 200 sinfo
 }
 
-# Switches of 20 nodes, under one more.
-measure_topology() {
-    local first count
-    count=$(batch_size)
-    bench_configure TopologyPlugin=topology/tree
-    for ((first = 1; first <= NODES; first += 20)); do
-        echo "SwitchName=s$((first / 20)) Nodes=$(node_range "$first" $((first + 19 < NODES ? first + 19 : NODES)))"
-    done >topology.conf
-    echo "SwitchName=top Switches=s[0-$(((NODES - 1) / 20))]" >>topology.conf
-    cluster_start_controller
-    sample "$count" 1 1 8 | as_options | cost_of_jobs 'Start a GPU job, tree topology'
-    cancel_all
-    sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs 'The same on several nodes'
+# group_lines KEY SIZE: a line of topology.conf for each SIZE nodes.
+group_lines() {
+    local first
+    for ((first = 1; first <= NODES; first += $2)); do
+        echo "$1=s$((first / $2)) Nodes=$(node_range "$first" $((first + $2 - 1 < NODES ? first + $2 - 1 : NODES)))"
+    done
 }
 
-# Fills every GPU with a mix from the traces. Keeping each array to a few nodes makes that quick.
+# Jobs of one node, of a few, and of up to 256, each kind on a cluster that is empty again.
+cost_in_topology() {
+    local count wide=$((NODES < 1024 ? NODES / 4 : 256))
+    count=$(batch_size)
+    cluster_start_controller
+    sample "$count" 1 1 8 | as_options | cost_of_jobs "Start a GPU job, $1"
+    cancel_all
+    sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs "The same on 2 to 8 nodes, $1"
+    cancel_all
+    sample $((NODES / wide)) 4 $((wide < 32 ? 8 * wide : 256)) $((8 * wide)) | as_whole_nodes |
+        cost_of_jobs "The same on 32 to 256 nodes, $1"
+}
+
+# Switches of 20 nodes, under one more.
+measure_tree() {
+    bench_configure TopologyPlugin=topology/tree
+    group_lines SwitchName 20 >topology.conf
+    echo "SwitchName=top Switches=s[0-$(((NODES - 1) / 20))]" >>topology.conf
+    cost_in_topology tree
+}
+
+# Blocks of 16 nodes, which pair up into ever larger ones.
+measure_block() {
+    slurm_from 23.11 || return 0
+    bench_configure TopologyPlugin=topology/block
+    group_lines BlockName 16 >topology.conf
+    echo BlockSizes=16,32,64,128,256 >>topology.conf
+    cost_in_topology blocks
+}
+
+# Fills every GPU with random jobs. Keeping each array to a few nodes makes that quick.
 fill() {
     local first last others
     for ((first = 1; first <= NODES; first += GROUP)); do
@@ -212,4 +237,32 @@ measure_preempt() {
     fill
     wait_until jobs_are_saved
     sample 10 7 1 8 | as_options | sed 's/^/-p high /' | cost_of_jobs 'Preempt for a GPU job'
+}
+
+estimate() {
+    sbatch --test-only "$@" job.sh 2>&1 | grep -q 'to start at'
+}
+
+refuse() {
+    ! sbatch -Q -o /dev/null "$@" job.sh 2>/dev/null
+}
+
+# Requests that fail on nearly every node: eight sockets with a GPU each, whose CPUs are all in use.
+measure_failing() {
+    local gpu lines=() keys=ChunkSizes=1,2,4,8
+    [[ ${CLUSTER_PLAIN:-} ]] && keys=''
+    bench_configure
+    sed -i 's/CoresPerSocket=32/Sockets=8 CoresPerSocket=8/' "$SLURM_CONF"
+    for gpu in {0..7}; do
+        lines+=("Name=gpu Type=a100 File=@$gpu Cores=$((8 * gpu))-$((8 * gpu + 7)) $keys")
+    done
+    cluster_gres "${lines[@]}"
+    cluster_start_controller
+    sdiag --reset >/dev/null
+    sample 20 8 1 1 | awk -v nodes=$((NODES / 20)) '{ printf "-N%d --ntasks-per-node=64 -t%d\n", nodes, $2 }' >options
+    start_each
+    cost 'Estimate a bound job, CPUs full' 10 repeat 10 estimate --gres=gpu:1 -c2 --gres-flags=enforce-binding
+    cost 'Estimate a total, CPUs full' 10 repeat 10 estimate -n64 --gpus-per-task=1 -c8
+    cost 'Refuse a total that lacks cores' 10 repeat 10 refuse -n64 --gpus-per-task=1 -c8 --ntasks-per-socket=2 -N4
+    cost 'Refuse a bound job' 10 repeat 10 refuse -n1 --gpus=1 -c9 --gres-flags=enforce-binding
 }

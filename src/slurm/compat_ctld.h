@@ -268,6 +268,17 @@ static inline bool gc_compat_crashes_on_spread(void)
     return GC_SLURM_FROM(24, 5) && !GC_SLURM_FROM(25, 5);
 }
 
+/* Whether the job has --segment or --exclusive=topo. */
+static inline bool gc_compat_shapes_blocks(const job_record_t *job)
+{
+#if GC_SLURM_FROM(24, 5)
+    return job->details->segment_size || IS_JOB_WHOLE_TOPO(job);
+#else
+    (void)job;
+    return false;
+#endif
+}
+
 static inline bool gc_compat_has_segments(const job_desc_msg_t *job)
 {
 #if GC_SLURM_FROM(24, 5)
@@ -289,7 +300,8 @@ static inline bool gc_compat_youngest_first(void)
 
 enum gc_topology {
     GC_TOPOLOGY_NONE,
-    GC_TOPOLOGY_TREE, /* one for the whole cluster, used for every job */
+    GC_TOPOLOGY_TREE,   /* one for the whole cluster, used for every job */
+    GC_TOPOLOGY_BLOCKS, /* the same */
     GC_TOPOLOGY_OTHER,
 };
 
@@ -308,6 +320,8 @@ static inline enum gc_topology gc_compat_topology(void)
 #endif
     if (!plugin || strstr(plugin, "/none") || strstr(plugin, "/default") || strstr(plugin, "/flat"))
         return GC_TOPOLOGY_NONE;
+    if (strstr(plugin, "/block"))
+        return GC_TOPOLOGY_BLOCKS;
     return strstr(plugin, "/tree") && !xstrcasestr(options, "dragonfly") &&
                    !xstrcasestr(options, "TopoOptional")
                ? GC_TOPOLOGY_TREE

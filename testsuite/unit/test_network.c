@@ -43,8 +43,8 @@ static bool is_tighter(struct spread a, struct spread b)
 
 START_TEST(a_job_takes_the_lowest_switch_and_the_fewest_leaves)
 {
-    const struct gc_network network = {LEVELS,
-                                       {{6, switch_of[0]}, {3, switch_of[1]}, {1, switch_of[2]}}};
+    const struct gc_network network = {
+        false, LEVELS, {{6, switch_of[0]}, {3, switch_of[1]}, {1, switch_of[2]}}};
     uint64_t seed = 3;
 
     for (unsigned round = 0; round < 2000; round++) {
@@ -92,8 +92,27 @@ START_TEST(with_no_switches_a_job_takes_the_shortest_run_that_holds_it)
 }
 END_TEST
 
+START_TEST(a_block_that_holds_the_job_comes_before_weight)
+{
+    /* The lightest node is alone in its block, and the next lightest is in the third. */
+    static unsigned blocks[] = {1, 2, 2, 2, 3, 3, 3, 3}, pairs[] = {1, 1, 1, 1, 2, 2, 2, 2};
+    static const unsigned weights[] = {0, 5, 5, 5, 5, 5, 1, 5}, expected[] = {6, 4, 5};
+    const struct gc_network network = {true, 2, {{3, blocks}, {2, pairs}}};
+    struct gc_rank ranks[NODES];
+    unsigned count = 0;
+
+    for (; count < UNIT_COUNT(weights); count++)
+        ranks[count] = (struct gc_rank){count, true, .weight = weights[count]};
+    ck_assert(gc_network_route(&network, ranks, count, 3));
+    gc_rank_heapify(ranks, count);
+    for (int i = 0; i < UNIT_COUNT(expected); i++)
+        ck_assert_uint_eq(gc_rank_pop(ranks, &count).node, expected[i]);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_block_that_holds_the_job_comes_before_weight);
     tcase_add_test(tests, a_job_takes_the_lowest_switch_and_the_fewest_leaves);
     tcase_add_test(tests, with_no_switches_a_job_takes_the_shortest_run_that_holds_it);
 }

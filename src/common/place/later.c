@@ -43,7 +43,7 @@ bool gc_offer_later(const struct gc_query *query, const struct gc_node *node,
     then = *query;
     then.now = MAX(query->now, window->from);
     *start = 0;
-    while (future->free_gpus < MIN(query->gpus, node->gpu_count) ||
+    while (!gc_node_may_serve(query, future) ||
            gc_offer_make(&then, future, merit, offer) != GC_OFFERED) {
         while (next < last && is_gone(window, next))
             next++;

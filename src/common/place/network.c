@@ -2,6 +2,7 @@
 #include "common/place/network.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum detour {
     TAKEN,     /* its whole leaf is */
@@ -26,28 +27,32 @@ static void measure_runs(struct gc_rank *ranks, unsigned count, unsigned wanted)
 
 struct leaf {
     unsigned number;
-    unsigned node;  /* any one under it */
-    unsigned open;  /* nodes that the job may or may not take */
-    unsigned taken; /* nodes that it takes in any case */
-    unsigned above; /* its switch on the level that is being tried */
+    unsigned node;   /* any one under it */
+    unsigned open;   /* nodes that the job may or may not take */
+    unsigned taken;  /* nodes that it takes in any case */
+    unsigned above;  /* its switch on the level that is being tried */
+    uint64_t weight; /* the lowest of its open nodes */
     enum detour detour;
 };
 
 /* Compares what comes before the network in a rank, and whether the node has room. */
-static int compare_class(const struct gc_rank *a, const struct gc_rank *b)
+static int compare_class(const struct gc_network *network, const struct gc_rank *a,
+                         const struct gc_rank *b)
 {
-    struct gc_rank x = {.optional = a->optional, a->start, a->weight, a->load};
-    struct gc_rank y = {.optional = b->optional, b->start, b->weight, b->load};
-
-    x.merit.shares_cores = a->merit.shares_cores;
-    y.merit.shares_cores = b->merit.shares_cores;
-    x.merit.cramped = a->merit.cramped;
-    y.merit.cramped = b->merit.cramped;
-    return gc_rank_compare_offers(&x, &y);
+    if (a->optional != b->optional)
+        return a->optional - b->optional;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->merit.shares_cores != b->merit.shares_cores)
+        return a->merit.shares_cores - b->merit.shares_cores;
+    if (a->weight != b->weight && !network->has_blocks)
+        return a->weight < b->weight ? -1 : 1;
+    return a->merit.cramped - b->merit.cramped;
 }
 
 /* A rank of the class in which the job's last node lies. Classes are few. */
-static const struct gc_rank *last_class(const struct gc_rank *ranks, unsigned count,
+static const struct gc_rank *last_class(const struct gc_network *network,
+                                        const struct gc_rank *ranks, unsigned count,
                                         unsigned wanted)
 {
     const struct gc_rank *last = NULL;
@@ -57,9 +62,9 @@ static const struct gc_rank *last_class(const struct gc_rank *ranks, unsigned co
         unsigned members = 0;
 
         for (unsigned i = 0; i < count; i++) {
-            int order = next ? compare_class(&ranks[i], next) : -1;
+            int order = next ? compare_class(network, &ranks[i], next) : -1;
 
-            if (order > 0 || (last && compare_class(&ranks[i], last) <= 0))
+            if (order > 0 || (last && compare_class(network, &ranks[i], last) <= 0))
                 continue;
             members = order ? 1 : members + 1;
             next = &ranks[i];
@@ -95,19 +100,28 @@ struct route {
     unsigned count;
     unsigned used; /* how many of them the job needs */
     unsigned open, taken;
+    uint64_t weight;
 };
 
 static struct route route_from(struct leaf *leaves, const struct leaf *end, unsigned missing)
 {
-    struct route route = {.leaves = leaves};
+    struct route route = {.leaves = leaves, .weight = UINT64_MAX};
 
     for (const struct leaf *leaf = leaves; leaf < end && leaf->above == leaves->above; leaf++) {
         route.count++;
         route.used += leaf->taken || route.open < missing;
         route.open += leaf->open;
         route.taken += leaf->taken;
+        route.weight = MIN(route.weight, leaf->weight);
     }
     return route;
+}
+
+static bool is_better(const struct route *a, const struct route *b)
+{
+    if (a->weight != b->weight)
+        return a->weight < b->weight;
+    return a->used != b->used ? a->used < b->used : a->open < b->open;
 }
 
 /* Takes the largest leaves whole, and the rest from the tightest leaf that holds it. */
@@ -140,8 +154,7 @@ static bool choose_leaves(const struct gc_network *network, struct leaf *leaves,
             route = route_from(leaves + first, leaves + count, missing);
             if (!leaves[first].above || route.taken < taken || route.open < missing)
                 continue;
-            if (!best.count || route.used < best.used ||
-                (route.used == best.used && route.open < best.open))
+            if (!best.count || is_better(&route, &best))
                 best = route;
         }
         if (best.count) {
@@ -169,15 +182,17 @@ bool gc_network_route(const struct gc_network *network, struct gc_rank *ranks, u
     leaves = count >= wanted ? calloc(bottom->count + 1, sizeof(*leaves)) : NULL;
     if (!leaves)
         return false;
-    last = *last_class(ranks, count, wanted);
+    last = *last_class(network, ranks, count, wanted);
     for (unsigned i = 0; i <= bottom->count; i++)
-        leaves[i] = (struct leaf){.number = i, .detour = ELSEWHERE};
+        leaves[i] = (struct leaf){.number = i, .weight = UINT64_MAX, .detour = ELSEWHERE};
     for (unsigned i = 0; i < count; i++) {
         struct leaf *leaf = &leaves[bottom->of_node[ranks[i].node]];
-        int order = compare_class(&ranks[i], &last);
+        int order = compare_class(network, &ranks[i], &last);
 
         leaf->node = ranks[i].node;
         leaf->open += !order;
+        if (!order)
+            leaf->weight = MIN(leaf->weight, ranks[i].weight);
         leaf->taken += order < 0;
         taken += order < 0;
     }
@@ -190,8 +205,9 @@ bool gc_network_route(const struct gc_network *network, struct gc_rank *ranks, u
 
         if (wanted == 1)
             ranks[i].slack = leaf->open * (bottom->count + 1) + leaf->number;
-        else if (compare_class(&ranks[i], &last) >= 0)
-            ranks[i].detour = compare_class(&ranks[i], &last) ? ELSEWHERE : leaf->detour;
+        else if (compare_class(network, &ranks[i], &last) >= 0)
+            ranks[i].detour = compare_class(network, &ranks[i], &last) ? ELSEWHERE : leaf->detour;
+        ranks[i].outside = network->has_blocks && ranks[i].detour == ELSEWHERE;
     }
     free(leaves);
     return found;

@@ -17,15 +17,17 @@ struct gc_switch_level {
 
 /* With no levels, nodes that have neighbouring numbers are taken to be near each other. */
 struct gc_network {
+    bool has_blocks; /* a job must keep within one, so that comes before Weight */
     unsigned level_count;
     struct gc_switch_level levels[GC_MAX_LEVELS]; /* leaf switches first */
 };
 
 /*
- * Sets `detour` and `slack`, so that the best `wanted` ranks lie under the lowest switch that can
- * hold them, and there under the fewest leaves. Nodes that the job names, and nodes of a lower
- * weight, are taken wherever they are. The ranks must be in the order of their nodes. Returns false
- * if no switch holds the job, or without memory.
+ * Sets `outside`, `detour` and `slack`, so that the best `wanted` ranks lie under the lowest switch
+ * that can hold them, and there under the fewest leaves. Nodes that the job names, and in a tree
+ * nodes of a lower weight, are taken wherever they are; of blocks, one with the lightest node is
+ * chosen. The ranks must be in the order of their nodes. Returns false if no switch holds the job,
+ * or without memory.
  */
 bool gc_network_route(const struct gc_network *network, struct gc_rank *ranks, unsigned count,
                       unsigned wanted);

@@ -299,8 +299,7 @@ bool gc_node_serves(const struct gc_query *query, const struct gc_node *node)
 {
     struct gc_merit merit;
 
-    return node->free_gpus >= MIN(query->gpus, node->gpu_count) &&
-           gc_offer_make(query, node, &merit, NULL) == GC_OFFERED;
+    return gc_node_may_serve(query, node) && gc_offer_make(query, node, &merit, NULL) == GC_OFFERED;
 }
 
 void gc_offer_result_print(FILE *out, enum gc_offer_result verdict, const struct gc_query *query,

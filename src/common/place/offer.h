@@ -84,6 +84,14 @@ enum gc_offer_result gc_offer_when_idle(const struct gc_query *query, const stru
                                         struct gc_merit *merit, struct gc_offer *offer)
     __attribute__((warn_unused_result));
 
+/* False if the node surely has no offer, which is far quicker to see. */
+static inline bool gc_node_may_serve(const struct gc_query *query, const struct gc_node *node)
+{
+    return (node->free_gpus >= query->gpus || node->free_gpus == node->gpu_count) &&
+           (query->cpu_rule == GC_CPUS_SHARED ||
+            gc_node_idle_cores(node, 0) * node->threads >= query->need.least_cpus);
+}
+
 /* Whether the node has an offer. */
 bool gc_node_serves(const struct gc_query *query, const struct gc_node *node);
 

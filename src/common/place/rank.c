@@ -17,6 +17,7 @@ int gc_rank_compare_offers(const struct gc_rank *a, const struct gc_rank *b)
     COMPARE(merit.shares_cores);
 
     /* What the site has configured. */
+    COMPARE(outside);
     COMPARE(weight);
     COMPARE(load);
     COMPARE(detour);

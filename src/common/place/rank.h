@@ -10,6 +10,7 @@ struct gc_rank {
     unsigned node;   /* its number in the cluster */
     bool optional;   /* the job does not name it */
     uint32_t start;  /* when it has the offer; 0 for now */
+    bool outside;    /* of the block that the job should use; see network.h */
     uint64_t weight; /* as the site has set it */
     uint16_t load;   /* under LLN only */
     uint8_t detour;  /* from the switches that the job should use; see network.h */

@@ -2,50 +2,91 @@
 #include "common/place/search.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+
+static bool is_idle(const struct gc_node *node)
+{
+    return !node->holding_count && node->free_gpus == node->gpu_count;
+}
+
+/* Whether two idle nodes are the same in all that an offer reads. */
+static bool are_twins(const struct gc_node *a, const struct gc_node *b)
+{
+    if (a->layout != b->layout || a->gpu_count != b->gpu_count || a->threads != b->threads ||
+        a->socket_count != b->socket_count || a->idle_memory != b->idle_memory ||
+        memcmp(a->sockets, b->sockets, a->socket_count * sizeof(*a->sockets)) != 0)
+        return false;
+    for (unsigned i = 0; i < a->gpu_count; i++)
+        if (a->gpus[i].sockets != b->gpus[i].sockets)
+            return false;
+    return true;
+}
+
+static uint16_t load_of(const struct gc_node *node, const struct gc_merit *merit)
+{
+    unsigned cpus = 0;
+
+    for (unsigned s = 0; s < node->socket_count; s++)
+        cpus += node->sockets[s].cores * node->threads;
+    return (uint16_t)(UINT16_MAX - (uint64_t)UINT16_MAX * merit->idle_cpus / MAX(cpus, 1));
+}
 
 /* Sets the rank's `start` and `merit`. */
 static bool find_offer(const struct gc_search *search, const struct gc_window *window,
-                       struct gc_rank *rank, struct gc_offer *offer)
+                       const struct gc_node *node, struct gc_rank *rank, struct gc_offer *offer)
 {
     const struct gc_query *query = search->query;
     const struct gc_pool *pool = search->pool;
-    const struct gc_node *node = pool->node(rank->node, search->when == GC_LATER, pool->arg);
-    enum gc_offer_result verdict;
+    enum gc_offer_result result;
 
-    if (!node)
-        return false;
     if (search->when == GC_LATER)
         return gc_offer_later(query, node, window, &rank->start, &rank->merit, offer);
     if (search->when == GC_IDLE) {
-        verdict = gc_offer_when_idle(query, node, &rank->merit, offer);
+        result = gc_offer_when_idle(query, node, &rank->merit, offer);
     } else {
-        if (node->free_gpus < MIN(query->gpus, node->gpu_count) && !pool->explain)
+        if (!pool->explain && !gc_node_may_serve(query, node))
             return false;
         if (node->holding_count)
             node = pool->node(rank->node, true, pool->arg);
-        verdict = gc_offer_make(query, node, &rank->merit, offer);
-        rank->jobs = gc_node_jobs(node);
+        result = node ? gc_offer_make(query, node, &rank->merit, offer) : GC_NO_SUCH_GPUS;
+        rank->jobs = node ? gc_node_jobs(node) : 0;
     }
-    if (verdict != GC_OFFERED && pool->explain)
-        pool->explain(query, rank->node, verdict, pool->arg);
-    if (verdict == GC_OFFERED && pool->least_loaded) {
-        unsigned cpus = 0;
+    if (result != GC_OFFERED && pool->explain)
+        pool->explain(query, rank->node, result, pool->arg);
+    return result == GC_OFFERED;
+}
 
-        for (unsigned s = 0; s < node->socket_count; s++)
-            cpus += node->sockets[s].cores * node->threads;
-        rank->load =
-            (uint16_t)(UINT16_MAX - (uint64_t)UINT16_MAX * rank->merit.idle_cpus / MAX(cpus, 1));
+/* The same, with no new look at an idle node that is like the last. */
+static bool find_merit(struct gc_search *search, const struct gc_window *window,
+                       struct gc_rank *rank)
+{
+    const struct gc_pool *pool = search->pool;
+    const struct gc_node *node = pool->node(rank->node, search->when == GC_LATER, pool->arg);
+
+    if (!node)
+        return false;
+    if (is_idle(node) && search->last_idle && are_twins(node, search->last_idle)) {
+        rank->merit = search->idle_merit;
+    } else if (!find_offer(search, window, node, rank, NULL)) {
+        return false;
+    } else if (is_idle(node)) {
+        search->last_idle = node;
+        search->idle_merit = rank->merit;
     }
-    return verdict == GC_OFFERED;
+    if (pool->least_loaded)
+        rank->load = load_of(node, &rank->merit);
+    return true;
 }
 
 bool gc_search_offer(const struct gc_search *search, const struct gc_rank *rank,
                      struct gc_offer *offer)
 {
+    const struct gc_node *node =
+        search->pool->node(rank->node, search->when == GC_LATER, search->pool->arg);
     struct gc_rank again = *rank;
 
-    return find_offer(search, &search->window, &again, offer);
+    return node && find_offer(search, &search->window, node, &again, offer);
 }
 
 /* Returns the node's new rank, or NULL. */
@@ -55,7 +96,7 @@ static const struct gc_rank *add(struct gc_search *search, const struct gc_windo
     struct gc_rank rank = {.node = number, .optional = optional};
 
     if (!search->pool->weigh(number, &rank.weight, search->pool->arg) ||
-        !find_offer(search, window, &rank, NULL))
+        !find_merit(search, window, &rank))
         return NULL;
     if (search->count == search->room) {
         unsigned room = MAX(4 * search->room, GC_SEARCH_DEPTH);
@@ -202,9 +243,10 @@ static bool scan_index(struct gc_search *search)
                 if (!rank || !is_best_of_bucket(rank, &index->buckets[b]))
                     continue;
                 cost = MIN(cost, gc_fit_cost(&rank->merit.fit));
-                /* No node with a chunk of its whole size has a job on its GPUs to end with. */
-                if (++good == GC_SEARCH_DEPTH ||
-                    rank->merit.fit.broken == pool->node(number, false, pool->arg)->gpu_count)
+                /* Wholly free nodes are all as good, but for the switches that they are under. */
+                if (rank->merit.fit.broken == pool->node(number, false, pool->arg)->gpu_count)
+                    return !pool->network->level_count;
+                if (++good == GC_SEARCH_DEPTH)
                     return true;
             }
         }
@@ -227,8 +269,9 @@ void gc_search_best(struct gc_search *search, unsigned wanted)
     const struct gc_pool *pool = search->pool;
 
     search->count = 0;
+    search->last_idle = NULL;
     if (search->when == GC_NOW && wanted == 1 && !pool->required_count && !pool->least_loaded &&
-        pool->network && !pool->network->level_count && !pool->explain && scan_index(search)) {
+        pool->network && !pool->explain && scan_index(search)) {
         search->is_complete = false;
         search->is_routed = true;
         gc_rank_heapify(search->ranks, search->count);
@@ -242,6 +285,7 @@ void gc_search_best(struct gc_search *search, unsigned wanted)
 void gc_search_all(struct gc_search *search, unsigned wanted)
 {
     search->count = 0;
+    search->last_idle = NULL;
     scan(search, wanted, true);
     finish(search, wanted);
 }

@@ -17,7 +17,7 @@ struct gc_pool {
 
     /* False if the job may not use the node. It is called often, and must be quick. */
     bool (*weigh)(unsigned number, uint64_t *weight, void *arg);
-    /* The node's state, or NULL. `ends` says that its holdings' end times will be read. */
+    /* The node's state, or NULL; it must last. `ends` says that its end times will be read. */
     const struct gc_node *(*node)(unsigned number, bool ends, void *arg);
     /* Is told of each node that is turned down now. It may be NULL. */
     void (*explain)(const struct gc_query *query, unsigned number, enum gc_offer_result verdict,
@@ -40,9 +40,11 @@ struct gc_search {
 
     struct gc_rank *ranks; /* a heap */
     unsigned count, room;
-    bool is_complete; /* it holds every node that has an offer */
-    bool is_routed;   /* its best nodes suit the network */
-    bool failed;      /* for lack of memory */
+    bool is_complete;                /* it holds every node that has an offer */
+    bool is_routed;                  /* its best nodes suit the network */
+    const struct gc_node *last_idle; /* the last idle node that had an offer, and its merit */
+    struct gc_merit idle_merit;
+    bool failed; /* for lack of memory */
 };
 
 /*

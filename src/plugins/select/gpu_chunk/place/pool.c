@@ -62,7 +62,7 @@ static void explain(const struct gc_query *query, unsigned index, enum gc_offer_
 static bool has_own_order(const job_record_t *job, const struct gc_query *query)
 {
     return job->details->contiguous || gc_compat_has_size_list(job) ||
-           ((job->bit_flags & SPREAD_JOB) && !query->split.nodes) ||
+           gc_compat_shapes_blocks(job) || ((job->bit_flags & SPREAD_JOB) && !query->split.nodes) ||
            (job->details->min_cpus == 1 &&
             xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end"));
 }
@@ -94,7 +94,7 @@ void gc_job_pool_open(struct gc_job_pool *pool, struct gc_job_test *test,
     if (!has_own_order(job, query))
         pool->pool.network = gc_switches_network(&test->cluster->switches);
     /* In cons_tres too, LLN comes before a tree. */
-    if (pool->pool.network && pool->pool.least_loaded)
+    if (pool->pool.network && pool->pool.least_loaded && !pool->pool.network->has_blocks)
         pool->pool.network = &no_switches;
 
     for (unsigned k = 0; splits && k < test->supply_count; k++) {
@@ -114,7 +114,7 @@ void gc_job_pool_close(struct gc_job_pool *pool)
 /* Whether any nodes will do as far as the network goes. */
 static bool is_one_network(const struct gc_network *network)
 {
-    return network &&
+    return network && !network->has_blocks &&
            (!network->level_count || network->levels[network->level_count - 1].count == 1);
 }
 

@@ -71,7 +71,7 @@ static void list_jobs(gc_list_t *list, const struct gc_call *call, const struct 
 
     /* A licence may be held on any node, and a whole block may be held from another of its nodes.
      */
-    if (!call->job->license_list && cluster->switches.topology != GC_TOPOLOGY_OTHER)
+    if (!call->job->license_list && cluster->switches.topology <= GC_TOPOLOGY_TREE)
         selection.nodes = call->nodes;
     if (selection.nodes)
         add_early_on_nodes(&selection, cluster);

@@ -56,6 +56,25 @@ static void read_address(struct gc_network *network, xhash_t *known, const node_
     xfree(path);
 }
 
+/*
+ * Blocks pair up in the order of topology.conf, which no call tells. It is nearly always that of
+ * their nodes; where it is not, cons_tres turns our choice down and makes its own.
+ */
+static void pair_blocks(struct gc_network *network)
+{
+    network->has_blocks = true;
+    while (network->level_count && network->level_count < GC_MAX_LEVELS &&
+           network->levels[network->level_count - 1].count > 1) {
+        const struct gc_switch_level *below = &network->levels[network->level_count - 1];
+        struct gc_switch_level *level = &network->levels[network->level_count++];
+
+        level->count = (below->count + 1) / 2;
+        level->of_node = xcalloc((size_t)node_record_count, sizeof(*level->of_node));
+        for (int i = 0; i < node_record_count; i++)
+            level->of_node[i] = (below->of_node[i] + 1) / 2;
+    }
+}
+
 void gc_switches_open(struct gc_switches *switches)
 {
     *switches = (struct gc_switches){.topology = gc_compat_topology()};
@@ -70,13 +89,16 @@ void gc_switches_close(struct gc_switches *switches)
 
 const struct gc_network *gc_switches_network(struct gc_switches *switches)
 {
-    if (switches->topology == GC_TOPOLOGY_TREE && !switches->is_read) {
+    if ((switches->topology == GC_TOPOLOGY_TREE || switches->topology == GC_TOPOLOGY_BLOCKS) &&
+        !switches->is_read) {
         xhash_t *known = xhash_init(identify_switch, destroy_switch);
 
         for (int i = 0; i < node_record_count; i++)
             if (node_record_table_ptr[i])
                 read_address(&switches->network, known, node_record_table_ptr[i]);
         xhash_free(known);
+        if (switches->topology == GC_TOPOLOGY_BLOCKS)
+            pair_blocks(&switches->network);
         switches->is_read = true;
     }
     return switches->topology == GC_TOPOLOGY_NONE || switches->network.level_count
