@@ -255,9 +255,9 @@ static inline bool gc_compat_implies_max_nodes(const job_record_t *job)
     return !job->details->max_nodes;
 }
 
-/* Whether Slurm sets those to the job's tasks, and then holds them against a partition's MaxNodes.
+/* From 26.05 a job that names no most nodes has as many as tasks, which MaxNodes may then refuse.
  */
-static inline bool gc_compat_takes_tasks_for_max_nodes(void)
+static inline bool gc_compat_takes_tasks_as_max_nodes(void)
 {
     return GC_SLURM_FROM(26, 5);
 }

@@ -40,7 +40,8 @@ has_cpus() {
 @test "tasks and CPUs for each GPU or node" {
     gpu_cluster 'n[1-2]'
     gets n1:0 -N1 -n3 --gpus=1 --cpus-per-gpu=1
-    gets "n1:$ALL n2:$ALL" --gpus=16 --ntasks-per-node=1
+    # 26.05 itself limits this job to one node.
+    slurm_from 26.05 || gets "n1:$ALL n2:$ALL" --gpus=16 --ntasks-per-node=1
     holds "n1:$PAIR n2:$PAIR" --gpus=4 --ntasks-per-gpu=1 -c8
     has_cpus 32
 }
@@ -107,4 +108,16 @@ runs_or_is_refused() {
     scontrol create reservation ReservationName=fours StartTime=now Duration=60 Users=root \
         'Nodes=n[1-2]' TRESPerNode=cpu=4,gres/gpu=4
     gets "n1:$FOUR n2:$FOUR" --gpus=8 -t 5 --reservation=fours
+}
+
+@test "a total that fits an unchunked node goes there whole" {
+    cluster_nodes 'n[1-2]' Gres=gpu:a100:4
+    cluster_nodes p1 Gres=gpu:a100:8
+    cluster_nodes p2 Gres=gpu:t4:8
+    cluster_gres 'NodeName=n[1-2] Name=gpu Type=a100 File=@[0-3] ChunkSizes=1,2 ChunkOrder=0,2,1,3' \
+        'NodeName=p1 Name=gpu Type=a100 File=@[0-7]' 'NodeName=p2 Name=gpu Type=t4 File=@[0-7]'
+    cluster_start
+    gets p1:$ALL --gpus=a100:8
+    gets n1:0,2 --gpus=a100:2
+    refused --gpus=a100:3 -x p1
 }

@@ -29,6 +29,9 @@ class Verdict:
 def judge_allocation(verdict: Verdict) -> None:
     setup, request, ours = verdict.setup, verdict.request, verdict.ours
     plain_short = shortfalls(setup, request, verdict.plain)
+    if not any(setup.nodes[held.node].sizes for held in ours.held):
+        # Slurm alone has made this allocation, and how short that falls depends on the nodes.
+        plain_short = dict.fromkeys(plain_short, 0.0)
     for name, fraction in shortfalls(setup, request, ours).items():
         verdict.add(f"short of {name}", f"it has {fraction:.0%} of what is due",
                     quirks.excuse_shortfall(name, fraction, plain_short)
@@ -92,8 +95,14 @@ def following(request: Request, count: int) -> list[Request]:
 
 
 def judge_advice(verdict: Verdict) -> Inquiry[None]:
+    request = verdict.request
     if verdict.ours.accepted and verdict.ours.advised:
-        verdict.add("advice to a job that is accepted")
+        # Slurm does not test a job until the nodes that it names are out of their reservation.
+        if verdict.ours.runs or not is_kept_out(verdict):
+            verdict.add("advice to a job that is accepted")
+        return
+    # sbatch has lowered the nodes to the tasks, so more tasks would make it another request.
+    if 0 < request.tasks < max(len(request.named_nodes("nodelist")), *request.node_range or (), 0):
         return
     request = verdict.request
     # The advice is for what sbatch has made of more nodes than tasks.

@@ -7,6 +7,7 @@ there is doubt it gives no proof, so it misses some needless refusals and invent
 """
 from dataclasses import dataclass
 
+from . import quirks
 from .outcome import Held, Outcome
 from .request import Request
 from .rounds import Inquiry, Side
@@ -66,7 +67,7 @@ def chunk_could_serve(setup: Setup, request: Request, held: Held) -> bool:
 def is_even_split(setup: Setup, request: Request, outcome: Outcome) -> bool:
     counts = {len(held.gpus) for held in outcome.held}
     total = sum(len(held.gpus) for held in outcome.held)
-    return (len(counts) == 1 and len(outcome.held) <= (request.count("ntasks") or len(outcome.held))
+    return (len(counts) == 1 and len(outcome.held) <= (request.tasks or len(outcome.held))
             and not shortfalls(setup, request, outcome)
             and total == gpus_due(setup, request, outcome)
             and request.gpus_per_node in (0, *counts)
@@ -128,13 +129,17 @@ def prove_servable(setup: Setup, request: Request, plain: Outcome) -> Inquiry[Pr
     total = request.gpu_total
     tries = []
     for nodes in request.node_range or range(1, len(setup.nodes) + 1):
+        if nodes > len(plain.held) and not quirks.may_add_nodes(request, plain):
+            break
         if total and total % nodes == 0 and request.gpus_per_node in (0, total // nodes):
             tries += pinned(setup, request, nodes, total // nodes)
         elif not total and request.gpus_per_node and nodes == len(plain.held):
             tries += pinned(setup, request, nodes, request.gpus_per_node)
     outcomes = yield [(Side.PLAIN, one) for one in tries]
     for one, outcome in zip(tries, outcomes):
-        if is_even_split(setup, request, outcome) and \
+        # Over several unchunked nodes, how a total is split is Slurm's own affair.
+        is_ours = not outcome.held[1:] or any(setup.nodes[held.node].sizes for held in outcome.held)
+        if is_ours and is_even_split(setup, request, outcome) and \
                 (yield from is_allowed(setup, request, outcome, plain)):
             return Proof(one, outcome)
     return None

@@ -41,6 +41,17 @@ def keeps_contiguous(setup: Setup) -> bool:
     return setup.topology != "block"
 
 
+def keeps_nodelist(request: Request) -> bool:
+    """--contiguous adds the nodes between those of -w, and 26.05 then takes any of them."""
+    return not request.has("contiguous")
+
+
+def may_add_nodes(request: Request, plain: Outcome) -> bool:
+    """26.05 gives a job with --ntasks-per-node alone no more nodes than one node has tasks."""
+    return request.has("nodes") or not request.has("ntasks-per-node") \
+        or len(plain.held) != plain.tasks
+
+
 def excuse_crash(plain: Outcome) -> str | None:
     return "crashes too" if plain.state is State.CRASHED else None
 

@@ -70,7 +70,9 @@ class Request:
     def tasks(self) -> int:
         """The tasks in all, or 0 if that depends on the placement."""
         nodes = self.node_range
-        return (self.count("ntasks") or self.count("gpus") * self.count("ntasks-per-gpu")
+        per_task = self.count("gpus-per-task")
+        return (self.count("ntasks") or (per_task and self.count("gpus") // per_task)
+                or self.count("gpus") * self.count("ntasks-per-gpu")
                 or (nodes[0] * self.count("ntasks-per-node") if nodes and len(nodes) == 1 else 0))
 
     @property

@@ -75,6 +75,8 @@ def memory_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterato
     if "Memory" not in setup.select:
         return
     total = sum(held.memory for held in outcome.held)
+    for held in outcome.held:
+        yield "room in a node's memory", setup.nodes[held.node].memory, held.memory
     per_gpu = request.count("mem-per-gpu")
     if not request.has("mem", "mem-per-cpu", "mem-per-gpu"):
         per_gpu = setup.limit("DefMemPerGPU")
@@ -120,7 +122,7 @@ def node_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[
     if request.node_range:
         yield "nodes", len(nodes), request.node_range[0]
         yield "room under -N", request.node_range[-1], len(nodes)
-    named = request.named_nodes("nodelist")
+    named = request.named_nodes("nodelist") if quirks.keeps_nodelist(request) else set()
     # With fewer nodes or tasks than -w has names, Slurm may choose among them.
     yield "nodes of -w", len(named & nodes), min(
         len(named), request.count("ntasks") or len(named), *request.node_range or ())

@@ -111,12 +111,12 @@ static unsigned list_each_free(const struct gc_node *node, const struct gc_chunk
 }
 
 /* GPUs with no Cores are on every socket, and so suit any count. */
-static bool has_counts_by_socket(const struct gc_node *node, const struct gc_chunk_need *need,
-                                 const uint16_t *gpus)
+bool gc_has_counts_by_socket(const struct gc_node *node, const struct gc_chunk_need *need,
+                             const uint16_t *gpus, unsigned count)
 {
     unsigned on_socket[GC_MAX_SOCKETS] = {0}, anywhere = 0, served = 0;
 
-    for (unsigned i = 0; i < need->gpus; i++) {
+    for (unsigned i = 0; need->sockets && i < count; i++) {
         uint64_t sockets = node->gpus[gpus[i]].sockets;
 
         if (sockets)
@@ -149,7 +149,7 @@ static bool suits_sockets(const struct gc_node *node, const struct gc_chunk_need
             return false;
     if (need->bound_cores && gc_node_idle_cores(node, *sockets) < need->bound_cores)
         return false;
-    return !need->sockets || has_counts_by_socket(node, need, gpus);
+    return !need->sockets || gc_has_counts_by_socket(node, need, gpus, need->gpus);
 }
 
 /*

@@ -72,6 +72,10 @@ bool gc_choose_chunk(const struct gc_node *node, const struct gc_domain *domain,
  */
 void gc_choose_closer(const struct gc_node *node, struct gc_set *gpus);
 
+/* Whether these GPUs are on as many sockets as the job asks, with its count on each. */
+bool gc_has_counts_by_socket(const struct gc_node *node, const struct gc_chunk_need *need,
+                             const uint16_t *gpus, unsigned count);
+
 /* The delay to `size` GPUs that would all be free at `whole_at`; none if that is 0, for now. */
 uint64_t gc_chunk_delay(const struct gc_chunk_need *need, unsigned size, uint32_t whole_at);
 

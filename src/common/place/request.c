@@ -33,6 +33,8 @@ void gc_request_complete(struct gc_request *request)
     for (unsigned w = 0; w < request->want_count; w++) {
         struct gc_want *want = &request->wants[w];
 
+        if (want->total && want->per_task && request->tasks > want->total / want->per_task)
+            request->refusal = "its tasks need more GPUs than its total";
         if (!want->per_node && want->per_socket)
             want->per_node = times(want->per_socket, MAX(request->sockets_per_node, 1));
         if (!want->per_node && !want->total)

@@ -56,7 +56,8 @@ static struct tally count_nodes(const struct gc_splits *splits, struct gc_split 
             tally.legal += supply->count;
         if (verdict == GC_OFFERED) {
             tally.serving += supply->count;
-            tally.adds |= is_open(splits, supply);
+            /* A total that fits one node goes on one, whether that has chunks or not. */
+            tally.adds |= is_open(splits, supply) || split.nodes == 1;
         } else if (splits->explain) {
             splits->explain(&query, i, verdict, splits->arg);
         }

@@ -51,9 +51,19 @@ static struct gc_jobspec spec_of(const struct review *review, const struct gc_su
 
     if (!review->nodes.has_partitions && !names_max_nodes)
         spec.max_nodes = partition->max_nodes;
+    /* Counts of features give a job nodes even where it has no tasks for them. */
+    if (job->features && strchr(job->features, '*') && spec.tasks != NO_VAL && !names_max_nodes)
+        spec.tasks = 0;
     if (job->bitflags & JOB_CPUS_SET)
         spec.defaults.cpus_per_gpu = 0;
     return spec;
+}
+
+static bool has_implied_limit(const struct review *review)
+{
+    return (gc_compat_takes_tasks_as_max_nodes() || (review->job->bitflags & SPREAD_JOB)) &&
+           review->nodes.partition->max_nodes != INFINITE &&
+           (!review->job->max_nodes || review->job->max_nodes == NO_VAL);
 }
 
 /* Whether something that a gc_request leaves out could turn down a count that seems to run. */
@@ -63,6 +73,7 @@ static bool has_other_limits(const struct review *review)
     const part_record_t *partition = review->nodes.partition;
 
     return review->has_other_gres || review->request.want_count > 1 ||
+           (has_implied_limit(review) && gc_want_has_tasks(&review->request.wants[0])) ||
            (job->reservation && *job->reservation) || job->contiguous == 1 ||
            gc_compat_has_segments(job) || is_given(job->sockets_per_node) ||
            is_given(job->cores_per_socket) || is_given(job->threads_per_core) ||
@@ -78,12 +89,9 @@ static bool is_over_partition(const struct review *review)
     const struct gc_request *request = &review->request;
     const part_record_t *partition = review->nodes.partition;
     uint64_t cpus = MAX((uint64_t)request->tasks * request->cpus_per_task, request->cpus);
-    bool names_max_nodes = review->job->max_nodes && review->job->max_nodes != NO_VAL;
 
-    if (gc_compat_takes_tasks_for_max_nodes() && !names_max_nodes &&
-        request->tasks > partition->max_nodes)
-        return true;
-    return request->min_nodes > request->max_nodes || request->min_nodes > partition->total_nodes ||
+    return (has_implied_limit(review) && request->tasks > partition->max_nodes) ||
+           request->min_nodes > request->max_nodes || request->min_nodes > partition->total_nodes ||
            request->min_nodes < partition->min_nodes ||
            request->asked_nodes > partition->max_nodes ||
            (!request->overcommit && cpus > partition->total_cpus);

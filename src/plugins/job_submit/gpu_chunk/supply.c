@@ -73,9 +73,9 @@ bool gc_submit_nodes_open(struct gc_submit_nodes *nodes, const job_desc_msg_t *j
     FREE_NULL_BITMAP(excluded);
 
     nodes->named = bitmap_of(job->req_nodes);
-    /* With fewer nodes than it names, the job may have any of them and no others. */
-    if (nodes->named && job->max_nodes && job->max_nodes < (uint32_t)bit_set_count(nodes->named)) {
-        bit_and(nodes->usable, nodes->named);
+    /* Which of them a job must have that needs fewer than it names depends on the release. */
+    if (nodes->named && job->min_nodes < (uint32_t)bit_set_count(nodes->named)) {
+        nodes->is_rough = true;
         FREE_NULL_BITMAP(nodes->named);
     }
     return true;

@@ -149,6 +149,22 @@ static unsigned most_threads(const struct gc_attempt *attempt)
     return threads;
 }
 
+/* Whether only cons_tres can see to the job's GPUs for each socket on a node that it has chosen. */
+static bool leaves_sockets_open(const struct gc_attempt *attempt)
+{
+    for (unsigned w = 0; w < attempt->test->request.want_count; w++) {
+        for (unsigned i = 0; attempt->test->request.wants[w].per_socket && i < attempt->count;
+             i++) {
+            const struct gc_shown_node *shown = &attempt->shown[i];
+
+            if (gc_attempt_chose(attempt, shown) && shown->offer.domain[w] == GC_UNCHUNKED &&
+                attempt->test->cluster->nodes[shown->index].node.gpus[0].sockets)
+                return true;
+        }
+    }
+    return false;
+}
+
 static int ask_in_words(struct gc_attempt *attempt, struct gc_call call, enum gc_wording wording,
                         const struct gc_query *query)
 {
@@ -165,6 +181,8 @@ static int ask_in_words(struct gc_attempt *attempt, struct gc_call call, enum gc
     /* cons_tres holds a job whose tasks it cannot lay out, but other nodes or words may do. */
     job->priority = priority;
     job->state_reason = reason;
+    if (rc == SLURM_SUCCESS && wording >= GC_WORDING_PER_NODE && leaves_sockets_open(attempt))
+        return SLURM_ERROR;
     return rc;
 }
 
@@ -177,7 +195,7 @@ static bool may_ask_for_more(const struct gc_attempt *attempt, const struct gc_c
                           : !gc_request_has_total(&test->request);
 
     return has_counts && attempt->wording != GC_WORDING_ONE_TASK && !call->candidates &&
-           !test->part_nodes && gc_wording_may_merge_tasks(call->job) &&
+           !test->part_nodes && gc_wording_may_merge_tasks(call->job, attempt->query) &&
            (gc_commit_lacks_cpus(attempt) || gc_commit_lacks_gpus(attempt));
 }
 

@@ -33,8 +33,8 @@ bool gc_commit_lacks_gpus(const struct gc_attempt *attempt)
              shown < attempt->shown + attempt->count; shown++) {
             uint64_t count = selected_count(test->wants[w], shown->index);
 
-            if (is_checked(attempt, shown) && shown->offer.domain[w] != GC_UNCHUNKED &&
-                count < share)
+            if (gc_attempt_chose(attempt, shown) && count < share &&
+                (shown->offer.domain[w] != GC_UNCHUNKED || test->request.wants[w].per_node))
                 return true;
             total += gc_attempt_chose(attempt, shown) ? count : 0;
         }

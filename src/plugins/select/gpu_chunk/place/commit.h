@@ -5,7 +5,7 @@
 
 #include "plugins/select/gpu_chunk/place/attempt.h"
 
-/* Whether cons_tres has given a chunked node less than the job's share. */
+/* Whether cons_tres has given a node less than the job's share. */
 bool gc_commit_lacks_gpus(const struct gc_attempt *attempt);
 
 /* cons_tres drops --mincpus, or the CPUs for each GPU, from some requests. */

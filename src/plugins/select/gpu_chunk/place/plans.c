@@ -125,6 +125,7 @@ static bool is_worth_trying(const struct gc_job_test *test, struct gc_split spli
                             enum gc_wording wording)
 {
     const struct gc_request *request = &test->request;
+    struct gc_query query = gc_job_test_query(test, split);
     bool is_whole = split.nodes && !test->part_nodes;
     bool has_counts = !gc_request_has_total(request);
 
@@ -136,13 +137,13 @@ static bool is_worth_trying(const struct gc_job_test *test, struct gc_split spli
     case GC_WORDING_AS_SLURM:
         /* It would have a part of the job take nodes for the total of the whole. */
         return !split.nodes && !(has_counts && test->part_nodes && request->wants[0].total &&
-                                 gc_wording_may_merge_tasks(test->call->job));
+                                 gc_wording_may_merge_tasks(test->call->job, &query));
     case GC_WORDING_PER_NODE:
         return split.nodes || (has_counts && names_sockets(request));
     default:
         return (split.nodes ||
                 (has_counts && (test->part_nodes || request->max_nodes == request->min_nodes))) &&
-               gc_wording_may_merge_tasks(test->call->job);
+               gc_wording_may_merge_tasks(test->call->job, &query);
     }
 }
 
@@ -198,7 +199,7 @@ static bool settle_for_less(struct gc_plans *plans, struct gc_plan *next)
         if (plans->found[i].wording == GC_WORDING_NODE_COUNT &&
             plans->found[i].split.nodes > tried) {
             *next = (struct gc_plan){.split = plans->found[i].split, GC_WORDING_AS_SLURM};
-            return tried || runs_without_chunks(plans->test, last->split.nodes);
+            return tried || runs_without_chunks(plans->test, plans->test->request.max_nodes);
         }
     }
     return false;

@@ -2,6 +2,7 @@
 #include "plugins/select/gpu_chunk/place/test.h"
 
 #include "plugins/select/gpu_chunk/quirks/features.h"
+#include "slurm/hardware.h"
 #include "slurm/jobspec.h"
 
 bool gc_job_takes_whole_nodes(const job_record_t *job)
@@ -110,6 +111,22 @@ static bool has_unknown_node(const struct gc_job_test *test)
     return false;
 }
 
+/* A node of the kind, with only those unchunked GPUs that are of the job's Types. */
+static const struct gc_node *sample_of(struct gc_job_test *test, unsigned kind)
+{
+    const struct gc_cluster_node *kept =
+        &test->cluster->nodes[bit_ffs(test->cluster->kinds[kind].nodes)];
+
+    if (!test->request.wants[0].type ||
+        (kept->chunks && kept->chunks->devices == kept->node.gpu_count))
+        return &kept->node;
+    if (!test->samples)
+        test->samples = xcalloc_nz(test->supply_count, sizeof(*test->samples));
+    gc_hardware_keep_types(gc_node_copy(&test->samples[kind], &kept->node), kept->gpus,
+                           &test->request);
+    return &test->samples[kind].node;
+}
+
 static void read_supplies(struct gc_job_test *test)
 {
     test->supply_count = test->cluster->kind_count;
@@ -119,7 +136,7 @@ static void read_supplies(struct gc_job_test *test)
 
         supply->count = (unsigned)bit_overlap(test->cluster->kinds[k].nodes, test->call->nodes);
         if (supply->count)
-            supply->node = &test->cluster->nodes[bit_ffs(test->cluster->kinds[k].nodes)].node;
+            supply->node = sample_of(test, k);
     }
 }
 
@@ -168,6 +185,7 @@ void gc_job_test_close(struct gc_job_test *test)
     gc_reserved_close(&test->reserved);
     xfree(test->required);
     xfree(test->supplies);
+    xfree(test->samples);
 }
 
 struct gc_query gc_job_test_query(const struct gc_job_test *test, struct gc_split split)

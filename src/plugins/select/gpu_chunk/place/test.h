@@ -17,7 +17,8 @@ struct gc_job_test {
     bool shares_cores;   /* it may run on cores that other jobs hold */
     bool idle_heeds_drains;
 
-    struct gc_supply *supplies; /* the job's nodes of each of the cluster's kinds */
+    struct gc_supply *supplies;   /* the job's nodes of each of the cluster's kinds */
+    struct gc_node_copy *samples; /* room for their nodes; NULL while none needs it */
     unsigned supply_count;
     unsigned *required;
     unsigned required_count;

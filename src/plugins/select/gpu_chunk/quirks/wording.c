@@ -98,11 +98,12 @@ static void say_one_task(job_record_t *job, const struct gc_query *query,
     }
 }
 
-bool gc_wording_may_merge_tasks(const job_record_t *job)
+bool gc_wording_may_merge_tasks(const job_record_t *job, const struct gc_query *query)
 {
     const multi_core_data_t *layout = job->details->mc_ptr;
 
-    return !(layout && layout->ntasks_per_socket && layout->ntasks_per_socket < NO_VAL16) &&
+    return !(layout && layout->ntasks_per_socket &&
+             layout->ntasks_per_socket < query->need.likely_tasks) &&
            (job->details->task_dist & SLURM_DIST_STATE_BASE) != SLURM_DIST_ARBITRARY;
 }
 
@@ -122,7 +123,7 @@ void gc_wording_apply(struct gc_reworded *old, enum gc_wording wording, struct g
     if (query->split.nodes || wording == GC_WORDING_ONE_TASK) {
         call->max_nodes = MIN(call->max_nodes, nodes);
         call->min_nodes = wording == GC_WORDING_NODE_LIMIT ? MIN(call->min_nodes, nodes) : nodes;
-        call->req_nodes = call->min_nodes;
+        call->req_nodes = MAX(call->min_nodes, MIN(call->req_nodes, nodes));
     }
     old->wording = wording;
     /* cons_tres keeps the sums that it makes of a request, so these must be its own. */

@@ -20,7 +20,7 @@ enum gc_wording {
 };
 
 /* False if the job lays its tasks out in a way that GC_WORDING_ONE_TASK would not keep to. */
-bool gc_wording_may_merge_tasks(const job_record_t *job);
+bool gc_wording_may_merge_tasks(const job_record_t *job, const struct gc_query *query);
 
 /* What gc_wording_apply() sets aside. */
 struct gc_reworded {
