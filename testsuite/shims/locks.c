@@ -20,7 +20,11 @@ static __thread lock_level_t held[LOCK_COUNT];
 /* Slurm keeps its locks to itself, but takes them in the order of lock_datatype_t. */
 __attribute__((constructor)) static void find_locks(void)
 {
-    slurmctld_lock_t all = {READ_LOCK, READ_LOCK, READ_LOCK, READ_LOCK, READ_LOCK};
+    slurmctld_lock_t all = {.conf = READ_LOCK,
+                            .job = READ_LOCK,
+                            .node = READ_LOCK,
+                            .part = READ_LOCK,
+                            .fed = READ_LOCK};
 
     if (!lock_slurmctld)
         return;
