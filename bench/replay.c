@@ -28,7 +28,7 @@ static void make_node(struct gc_node_copy *room, struct gc_layout *layout, unsig
                       unsigned cores, unsigned memory)
 {
     static struct gc_listed_gpu listed[GC_MAX_DEVICES];
-    struct gc_settings settings = {0};
+    static struct gc_settings settings;
     struct gc_error error;
 
     if (gpus > GC_MAX_DEVICES)

@@ -7,7 +7,7 @@
 bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, uint32_t weight,
                     struct gc_plain_fit *fit)
 {
-    unsigned idle = 0, near = 0;
+    unsigned idle = 0, near, task = MAX(query->need.least_cpus, 1);
     uint64_t full_sockets = 0;
 
     if (node->free_gpus < query->gpus || node->idle_memory < query->need.least_memory)
@@ -16,7 +16,7 @@ bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, ui
         idle += node->sockets[s].idle;
         full_sockets |= (uint64_t)!node->sockets[s].idle << s;
     }
-    if (idle * node->threads < query->need.least_cpus)
+    if (idle * node->threads < task)
         return false;
 
     /* It favours free GPUs that have any idle core beside them, up to the count asked for. */
@@ -26,7 +26,7 @@ bool gc_plain_weigh(const struct gc_query *query, const struct gc_node *node, ui
 
         near -= gc_gpu_is_free(gpu) && gpu->sockets && !(gpu->sockets & ~full_sockets);
     }
-    fit->cpus = idle * node->threads / query->need.least_cpus * query->need.least_cpus;
+    fit->cpus = idle * node->threads / task * task;
     fit->weight = (uint64_t)weight << 32 | (query->gpus - MIN(near, query->gpus));
     return true;
 }
