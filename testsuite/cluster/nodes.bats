@@ -97,6 +97,41 @@ END
         awk '{ print } !$3 || $1 > $4 || $2 > $5 || ($2 == $5 && $3 > $6) { bad = 1 } END { exit bad || NR != 36 }'
 }
 
+# Prints how many pairs of blocks, and how many blocks, jobs would span as eight blocks of four fill.
+block_spreads() {
+    local block busy request
+    cluster_set TopologyPlugin=topology/block
+    cluster_sleeping_nodes 'c[01-32]' Gres=gpu:8
+    cluster_gres "Name=gpu File=@[0-7] $1"
+    for block in {0..7}; do
+        printf 'BlockName=b%d Nodes=c[%02d-%02d]\n' "$block" $((4 * block + 1)) $((4 * block + 4))
+    done >topology.conf
+    echo BlockSizes=4,8,16,32 >>topology.conf
+    cluster_start
+    for busy in c01 'c[05-06]' 'c[13-15]' 'c[17,18]'; do
+        start -w "$busy" --gres=gpu:8
+        for request in -N1 -N2 -N3 -N4 -N5 -N6 -N8; do
+            # shellcheck disable=SC2086
+            scontrol show hostnames "$(sbatch --test-only $request --gres=gpu:8 --wrap true 2>&1 |
+                grep -oP 'on nodes \K\S+')" | awk '
+                { node = substr($1, 2) - 1; pairs += !in_pair[int(node / 8)]++; blocks += !in_block[int(node / 4)]++ }
+                END { print pairs + 0, blocks + 0 }'
+        done
+    done
+}
+
+@test "a job spans no more blocks than in plain Slurm" {
+    needs_slurm 23.11
+    block_spreads "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
+    holds 'c16:0,4' --gres=gpu:2 -w c16
+    cluster_destroy
+    export CLUSTER_PLAIN=1
+    setup
+    block_spreads '' >"$BATS_TEST_TMPDIR/plain"
+    paste "$BATS_TEST_TMPDIR"/{ours,plain} |
+        awk '{ print } !$2 || $1 > $3 || $2 > $4 { bad = 1 } END { exit bad || NR != 28 }'
+}
+
 @test "in a tree, the search follows an edit, and leaves a leaf that lacks memory" {
     many_nodes
     cluster_set TopologyPlugin=topology/tree
