@@ -66,15 +66,16 @@ run_unit_tests() {
     make -s -C "$GC_BUILD" -j"$(nproc)" check VERBOSE=1 | grep -v '^  [A-Z]\+ '
 }
 
-# Puts promtool in the build directory. Debian has it only in the package of the Prometheus server,
+# Puts promtool in the build directory. Debian 12 has it only in the package of the Prometheus server,
 # whose install would enable a service, so the package is unpacked and not installed.
 prepare_promtool() {
-    local work
+    local work package=prometheus
     command -v promtool >/dev/null || [[ -x $GC_BUILD/promtool ]] && return
     work=$(mktemp -d)
     [[ $(apt-cache madison prometheus) ]] || apt-get -qq update
-    (cd "$work" && apt-get -qq -o APT::Sandbox::User=root download prometheus)
-    dpkg-deb --fsys-tarfile "$work"/prometheus_*.deb | tar -xC "$work" ./usr/bin/promtool
+    [[ $(apt-cache madison promtool) ]] && package=promtool
+    (cd "$work" && apt-get -qq -o APT::Sandbox::User=root download "$package")
+    dpkg-deb --fsys-tarfile "$work"/*.deb | tar -xC "$work" ./usr/bin/promtool
     mv "$work/usr/bin/promtool" "$GC_BUILD"
     rm -r "$work"
 }
