@@ -55,7 +55,7 @@ nvidia_node() {
         'NodeName=n2 AutoDetect=rsmi' \
         'NodeName=n2 Name=gpu Type=mi300x File=/dev/dri/renderD[128-183] Flags=amd_gpu_env ChunkSizes=1,2,4,8'
     cluster_start
-    node_shows n1 'GresChunks=gpu:sizes=1/63;'
+    node_shows n1 'GresChunks=gpu:sizes=1/2/4/8/16/32/64;'
     sees "ROCR_VISIBLE_DEVICES=$(seq -s, 0 62)" -w n1 --gres=gpu:63
     holds n2:0 -w n2 --gres=gpu:1
     sees ROCR_VISIBLE_DEVICES=8,9,10,11,12,13,14,15 -w n2 --gres=gpu:8

@@ -97,3 +97,11 @@ PREFER="$PERMUTED ChunkMode=prefer"
     wait_until node_shows n1 'round=up'
     holds n1:2,6 --gres=gpu:1
 }
+
+@test "a request that no plan serves fares as on plain Slurm" {
+    cluster_nodes n1 Gres=gpu:4
+    cluster_gres 'Name=gpu File=@[0-3] Cores=0-7 ChunkSizes=1,2,4 ChunkMode=prefer'
+    cluster_start
+    start --gpus-per-socket=2 --sockets-per-node=2
+    [[ $(job_gpus "$JOB") == n1:* ]]
+}

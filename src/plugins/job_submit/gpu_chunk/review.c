@@ -66,6 +66,21 @@ static bool has_implied_limit(const struct review *review)
            (!review->job->max_nodes || review->job->max_nodes == NO_VAL);
 }
 
+/* Whether Slurm counts memory for more CPUs, or by another rule, than the job has named. */
+static bool hides_memory(const struct review *review)
+{
+    uint64_t memory = review->job->pn_min_memory;
+    const part_record_t *partition = review->nodes.partition;
+
+    if (memory == NO_VAL64)
+        return false;
+    if (partition->max_mem_per_cpu || slurm_conf.max_mem_per_cpu ||
+        gc_job_defaults_read(partition->job_defaults_list, partition->cr_type).memory_per_gpu)
+        return true;
+    return (memory & MEM_PER_CPU) &&
+           (slurm_conf.select_type_param & (SELECT_SOCKET | SELECT_ONE_TASK_PER_CORE));
+}
+
 /* Whether something that a gc_request leaves out could turn down a count that seems to run. */
 static bool has_other_limits(const struct review *review)
 {
@@ -78,9 +93,12 @@ static bool has_other_limits(const struct review *review)
            gc_compat_has_segments(job) || is_given(job->sockets_per_node) ||
            is_given(job->cores_per_socket) || is_given(job->threads_per_core) ||
            is_given(job->ntasks_per_socket) || is_given(job->ntasks_per_core) ||
-           partition->max_cpus_per_node != INFINITE ||
-           ((partition->max_mem_per_cpu || slurm_conf.max_mem_per_cpu) &&
-            job->pn_min_memory != NO_VAL64);
+           partition->max_cpus_per_node != INFINITE || hides_memory(review) ||
+           (gc_compat_takes_tasks_as_max_nodes() && is_given(job->ntasks_per_node) &&
+            job->min_nodes == NO_VAL) ||
+           (is_given(job->pn_min_cpus) &&
+            job->pn_min_cpus > MAX(review->request.cpus_per_task, 1) &&
+            gc_want_has_tasks(&review->request.wants[0]));
 }
 
 /* Slurm refuses such a job itself, or takes it untested to wait for the partition to change. */

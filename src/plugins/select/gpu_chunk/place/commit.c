@@ -176,11 +176,27 @@ static int commit_node(const struct gc_attempt *attempt, const struct gc_shown_n
     return SLURM_SUCCESS;
 }
 
+/* With counts of features, cons_tres can deal a node more GPUs than it has memory for. */
+static bool overfills_memory(const struct gc_attempt *attempt)
+{
+    const job_resources_t *resources = attempt->test->call->job->job_resrcs;
+    unsigned at = 0;
+
+    if (!resources->memory_allocated || !(slurm_conf.select_type_param & SELECT_MEMORY))
+        return false;
+    for (int i = 0; i < attempt->test->cluster->node_count; i++)
+        if (bit_test(resources->node_bitmap, i) &&
+            resources->memory_allocated[at++] > node_record_table_ptr[i]->real_memory)
+            return true;
+    return false;
+}
+
 int gc_commit(const struct gc_attempt *attempt)
 {
     const struct gc_shown_node *end = attempt->shown + attempt->count;
 
     if (gc_commit_lacks_gpus(attempt) ||
+        (attempt->query->split.is_plain && overfills_memory(attempt)) ||
         (attempt->wording != GC_WORDING_AS_SLURM && gc_commit_lacks_cpus(attempt)))
         return SLURM_ERROR;
     for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)

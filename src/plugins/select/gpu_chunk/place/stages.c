@@ -144,6 +144,21 @@ static void hand_over(const struct gc_call *call, struct gc_outcome *best)
     }
 }
 
+/* Preferring refuses nothing: a job that no plan could ever start is left to plain Slurm. */
+static bool is_left_to_slurm(struct gc_plans *plans)
+{
+    const struct gc_call *call = plans->test->call;
+    struct gc_outcome idle = {.rc = SLURM_ERROR};
+
+    /* Slurm can crash on one with --spread-job, and overfill nodes for counts of features. */
+    if (gc_call_is_reservation(call) || (call->job->bit_flags & SPREAD_JOB) ||
+        xstrchr(call->job->details->features, '*') || !gc_job_test_only_prefers(plans->test))
+        return false;
+    run_stage(plans, gc_shortlist_idle, &idle);
+    gc_outcome_clear(&idle);
+    return idle.rc != SLURM_SUCCESS;
+}
+
 static int place(struct gc_job_test *test)
 {
     const struct gc_call *call = test->call;
@@ -151,11 +166,13 @@ static int place(struct gc_job_test *test)
     time_t start_time = call->job->start_time;
     uint64_t totals[GC_MAX_WANTS] = {0};
     struct gc_plans plans;
+    bool is_slurms;
 
     for (unsigned w = 0; w < test->request.want_count; w++)
         totals[w] = test->wants[w]->total_gres;
     gc_plans_open(&plans, test);
     run_stages(&plans, &best);
+    is_slurms = best.rc != SLURM_SUCCESS && is_left_to_slurm(&plans);
     gc_plans_close(&plans);
     call->job->start_time = start_time;
     if (best.rc == SLURM_SUCCESS && rounding_is_denied(test, best.split))
@@ -170,7 +187,7 @@ static int place(struct gc_job_test *test)
     else
         free_job_resources(&call->job->job_resrcs);
     gc_outcome_clear(&best);
-    return best.rc;
+    return is_slurms ? gc_drained_call_cons_tres(call) : best.rc;
 }
 
 int gc_stages_run(const struct gc_call *call, struct gc_cluster *cluster)

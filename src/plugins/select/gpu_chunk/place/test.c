@@ -111,6 +111,15 @@ static bool has_unknown_node(const struct gc_job_test *test)
     return false;
 }
 
+bool gc_job_test_only_prefers(const struct gc_job_test *test)
+{
+    for (const struct gc_supply *supply = test->supplies;
+         supply < test->supplies + test->supply_count; supply++)
+        if (supply->count && gc_request_meets_mode(&test->request, supply->node->layout, false))
+            return false;
+    return has_chunked_node(test) && !has_unknown_node(test);
+}
+
 /* A node of the kind, with only those unchunked GPUs that are of the job's Types. */
 static const struct gc_node *sample_of(struct gc_job_test *test, unsigned kind)
 {

@@ -33,6 +33,9 @@ bool gc_job_test_open(struct gc_job_test *test, const struct gc_call *call,
                       struct gc_cluster *cluster);
 void gc_job_test_close(struct gc_job_test *test);
 
+/* Whether the job may meet chunks, and is sure to meet none that are enforced. */
+bool gc_job_test_only_prefers(const struct gc_job_test *test);
+
 struct gc_query gc_job_test_query(const struct gc_job_test *test, struct gc_split split);
 
 /* The fewest nodes that the call takes for a query, and how many it takes if it can. */
