@@ -87,11 +87,15 @@ END
     done
 }
 
-@test "in a tree a job is spread no wider than in plain Slurm" {
-    tree_spreads "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
+switch_to_plain() {
     cluster_destroy
     export CLUSTER_PLAIN=1
     setup
+}
+
+@test "in a tree a job is spread no wider than in plain Slurm" {
+    tree_spreads "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
+    switch_to_plain
     tree_spreads '' >"$BATS_TEST_TMPDIR/plain"
     paste "$BATS_TEST_TMPDIR"/{ours,plain} |
         awk '{ print } !$3 || $1 > $4 || $2 > $5 || ($2 == $5 && $3 > $6) { bad = 1 } END { exit bad || NR != 36 }'
@@ -124,9 +128,7 @@ block_spreads() {
     needs_slurm 23.11
     block_spreads "$PERMUTED" >"$BATS_TEST_TMPDIR/ours"
     holds 'c16:0,4' --gres=gpu:2 -w c16
-    cluster_destroy
-    export CLUSTER_PLAIN=1
-    setup
+    switch_to_plain
     block_spreads '' >"$BATS_TEST_TMPDIR/plain"
     paste "$BATS_TEST_TMPDIR"/{ours,plain} |
         awk '{ print } !$2 || $1 > $3 || $2 > $4 { bad = 1 } END { exit bad || NR != 28 }'
