@@ -107,6 +107,9 @@ class Cluster:
     def restart(self) -> None:
         if self.alive():
             self.call("cluster_stop_daemon", "slurmctld", "KILL")
+        # A clean start keeps reservations.
+        for saved in (self.directory / "state").glob("resv_state*"):
+            saved.unlink()
         self.start()
         self.prepare()
 

@@ -152,7 +152,7 @@ static bool is_left_to_slurm(struct gc_plans *plans)
 
     /* Slurm can crash on one with --spread-job, and overfill nodes for counts of features. */
     if (gc_call_is_reservation(call) || (call->job->bit_flags & SPREAD_JOB) ||
-        xstrchr(call->job->details->features, '*') || !gc_job_test_only_prefers(plans->test))
+        xstrchr(call->job->details->features, '*') || !gc_job_test_can_avoid_enforcing(plans->test))
         return false;
     run_stage(plans, gc_shortlist_idle, &idle);
     gc_outcome_clear(&idle);
@@ -187,7 +187,10 @@ static int place(struct gc_job_test *test)
     else
         free_job_resources(&call->job->job_resrcs);
     gc_outcome_clear(&best);
-    return is_slurms ? gc_drained_call_cons_tres(call) : best.rc;
+    if (!is_slurms)
+        return best.rc;
+    gc_job_test_avoid_enforcing(test);
+    return gc_drained_call_cons_tres(call);
 }
 
 int gc_stages_run(const struct gc_call *call, struct gc_cluster *cluster)

@@ -111,13 +111,28 @@ static bool has_unknown_node(const struct gc_job_test *test)
     return false;
 }
 
-bool gc_job_test_only_prefers(const struct gc_job_test *test)
+bool gc_job_test_can_avoid_enforcing(const struct gc_job_test *test)
 {
+    bool prefers = false;
+
     for (const struct gc_supply *supply = test->supplies;
-         supply < test->supplies + test->supply_count; supply++)
-        if (supply->count && gc_request_meets_mode(&test->request, supply->node->layout, false))
+         supply < test->supplies + test->supply_count; supply++) {
+        if (!supply->count)
+            continue;
+        if (!gc_request_meets_mode(&test->request, supply->node->layout, false))
+            prefers |= gc_request_meets_mode(&test->request, supply->node->layout, true);
+        else if (supply->required)
             return false;
-    return has_chunked_node(test) && !has_unknown_node(test);
+    }
+    return prefers && !has_unknown_node(test);
+}
+
+void gc_job_test_avoid_enforcing(const struct gc_job_test *test)
+{
+    for (unsigned k = 0; k < test->supply_count; k++)
+        if (test->supplies[k].count &&
+            gc_request_meets_mode(&test->request, test->supplies[k].node->layout, false))
+            bit_and_not(test->call->nodes, test->cluster->kinds[k].nodes);
 }
 
 /* A node of the kind, with only those unchunked GPUs that are of the job's Types. */

@@ -33,8 +33,10 @@ bool gc_job_test_open(struct gc_job_test *test, const struct gc_call *call,
                       struct gc_cluster *cluster);
 void gc_job_test_close(struct gc_job_test *test);
 
-/* Whether the job may meet chunks, and is sure to meet none that are enforced. */
-bool gc_job_test_only_prefers(const struct gc_job_test *test);
+/* Whether some node prefers chunks, and the job can do without those that may enforce them. */
+bool gc_job_test_can_avoid_enforcing(const struct gc_job_test *test);
+/* Takes those out of the call's nodes. */
+void gc_job_test_avoid_enforcing(const struct gc_job_test *test);
 
 struct gc_query gc_job_test_query(const struct gc_job_test *test, struct gc_split split);
 
