@@ -124,7 +124,7 @@ void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes,
                    const struct gc_request *request, gc_layout_source *layout_of)
 {
     struct last_read last = {0};
-    uint64_t *hashes = NULL;
+    uint64_t *hashes = xcalloc(1, sizeof(*hashes));
 
     *stock = (struct gc_stock){.has_other_limits = nodes->is_rough};
     for (int i = 0; i < node_record_count; i++) {
