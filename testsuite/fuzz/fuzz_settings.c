@@ -16,6 +16,8 @@ static void use(const struct gc_settings *settings, unsigned count)
         unsigned span = gc_tree_span(tree, sizes[i]), first = 0;
         struct gc_set chunk = {0};
 
+        if (!span)
+            abort();
         while (gc_tree_gpus_in(tree, first, span) < sizes[i])
             first += span;
         for (unsigned position = first; position < first + span; position++)

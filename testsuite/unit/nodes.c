@@ -8,7 +8,7 @@ struct gc_node *unit_node_open(struct unit_node *made, unsigned gpus, const char
 {
     static struct gc_listed_gpu listed[GC_MAX_DEVICES];
     struct gc_node *node = &made->room.node;
-    struct gc_settings settings;
+    static struct gc_settings settings;
     struct gc_error err;
 
     ck_assert_int_eq(gc_settings_parse(&settings, sizes, order, round, ',', &err), 0);

@@ -58,7 +58,9 @@ START_TEST(a_job_takes_the_lowest_switch_and_the_fewest_leaves)
             switch_of[2][n] = 1;
             if (n < 2 || unit_random(&seed, 5))
                 ranks[count++] =
-                    (struct gc_rank){n, true, .weight = unit_random(&seed, weights),
+                    (struct gc_rank){.node = n,
+                                     .optional = true,
+                                     .weight = unit_random(&seed, weights),
                                      .merit.fit.broken = (uint16_t)unit_random(&seed, 4)};
         }
         wanted = 2 + unit_random(&seed, count - 1);
@@ -102,7 +104,7 @@ START_TEST(a_block_that_holds_the_job_comes_before_weight)
     unsigned count = 0;
 
     for (; count < UNIT_COUNT(weights); count++)
-        ranks[count] = (struct gc_rank){count, true, .weight = weights[count]};
+        ranks[count] = (struct gc_rank){.node = count, .optional = true, .weight = weights[count]};
     ck_assert(gc_network_route(&network, ranks, count, 3));
     gc_rank_heapify(ranks, count);
     for (int i = 0; i < UNIT_COUNT(expected); i++)

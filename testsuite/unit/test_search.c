@@ -65,7 +65,8 @@ static bool model_rank(const struct gc_query *query, unsigned n, unsigned quarte
         for (unsigned h = 0; h < node->holding_count; h++)
             if (node->holdings[h].end <= then.now)
                 gc_node_release(node, &node->holdings[h]);
-        *rank = (struct gc_rank){n, true, quarter ? then.now : 0, .weight = weights[n]};
+        *rank = (struct gc_rank){
+            .node = n, .optional = true, .start = quarter ? then.now : 0, .weight = weights[n]};
         rank->jobs = quarters ? 0 : gc_node_jobs(node);
         if (gc_offer_make(&then, node, &rank->merit, NULL) == GC_OFFERED)
             return true;

@@ -7,16 +7,16 @@
 
 /* gc_rank_compare() says in which order the fields count. Less is better, except in `jobs`. */
 struct gc_rank {
-    unsigned node;   /* its number in the cluster */
-    bool optional;   /* the job does not name it */
-    uint32_t start;  /* when it has the offer; 0 for now */
-    bool outside;    /* of the block that the job should use; see network.h */
     uint64_t weight; /* as the site has set it */
-    uint16_t load;   /* under LLN only */
-    uint8_t detour;  /* from the switches that the job should use; see network.h */
     struct gc_merit merit;
+    unsigned node;  /* its number in the cluster */
+    uint32_t start; /* when it has the offer; 0 for now */
     unsigned jobs;  /* that run on it; 0 for an offer in the future */
     uint32_t slack; /* how much of a switch, or of a run of nodes, it would leave over */
+    uint16_t load;  /* under LLN only */
+    bool optional;  /* the job does not name it */
+    bool outside;   /* of the block that the job should use; see network.h */
+    uint8_t detour; /* from the switches that the job should use; see network.h */
 };
 
 /* Compares all but `slack` and `node`. */
