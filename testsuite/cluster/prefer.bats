@@ -105,3 +105,12 @@ PREFER="$PERMUTED ChunkMode=prefer"
     start --gpus-per-socket=2 --sockets-per-node=2
     [[ $(job_gpus "$JOB") == n1:* ]]
 }
+
+@test "a drained GPU goes to no job" {
+    gpu_cluster n1 "$PREFER"
+    gpu-chunk drain n1 0 --reason 'ECC errors'
+    gets n1:1,3,5,7 --gres=gpu:4
+    gets n1:1,2,3,4,5,6,7 --gpus=7
+    gpu-chunk resume n1 0
+    gets n1:0,1,2,3,4,5,6,7 --gres=gpu:8
+}
