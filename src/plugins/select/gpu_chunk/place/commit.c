@@ -179,10 +179,12 @@ static int commit_node(const struct gc_attempt *attempt, const struct gc_shown_n
 /* With counts of features, cons_tres can deal a node more GPUs than it has memory for. */
 static bool overfills_memory(const struct gc_attempt *attempt)
 {
-    const job_resources_t *resources = attempt->test->call->job->job_resrcs;
+    const job_record_t *job = attempt->test->call->job;
+    const job_resources_t *resources = job->job_resrcs;
     unsigned at = 0;
 
-    if (!resources->memory_allocated || !(slurm_conf.select_type_param & SELECT_MEMORY))
+    if (!xstrchr(job->details->features, '*') || !resources->memory_allocated ||
+        !(slurm_conf.select_type_param & SELECT_MEMORY))
         return false;
     for (int i = 0; i < attempt->test->cluster->node_count; i++)
         if (bit_test(resources->node_bitmap, i) &&
