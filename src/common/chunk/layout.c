@@ -329,11 +329,3 @@ void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *in
         if (domain->at[i] != GC_NO_GPU && gc_set_has(indexes, domain->at[i]))
             gc_set_add(positions, i);
 }
-
-void gc_domain_add_indexes(const struct gc_domain *domain, const struct gc_set *positions,
-                           struct gc_set *indexes)
-{
-    for (unsigned i = 0; i < domain->tree->positions; i++)
-        if (domain->at[i] != GC_NO_GPU && gc_set_has(positions, i))
-            gc_set_add(indexes, domain->at[i]);
-}

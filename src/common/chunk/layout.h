@@ -75,10 +75,8 @@ const char *gc_layout_unlabel(const char *text);
 /* One more than the highest index on the node that the layout names. */
 unsigned gc_layout_extent(const struct gc_layout *layout);
 
-/* Translate between indexes on the node and positions in the domain. */
+/* Translates indexes on the node to positions in the domain. */
 void gc_domain_positions(const struct gc_domain *domain, const struct gc_set *indexes,
                          struct gc_set *positions);
-void gc_domain_add_indexes(const struct gc_domain *domain, const struct gc_set *positions,
-                           struct gc_set *indexes);
 
 #endif
