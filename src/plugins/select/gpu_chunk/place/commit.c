@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/place/commit.h"
 
+#include "plugins/select/gpu_chunk/quirks/features.h"
 #include "plugins/select/gpu_chunk/quirks/mask.h"
 #include "slurm/hardware.h"
 
@@ -183,7 +184,7 @@ static bool overfills_memory(const struct gc_attempt *attempt)
     const job_resources_t *resources = job->job_resrcs;
     unsigned at = 0;
 
-    if (!xstrchr(job->details->features, '*') || !resources->memory_allocated ||
+    if (!gc_features_have_counts(job) || !resources->memory_allocated ||
         !(slurm_conf.select_type_param & SELECT_MEMORY))
         return false;
     for (int i = 0; i < attempt->test->cluster->node_count; i++)

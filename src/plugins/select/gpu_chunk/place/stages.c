@@ -6,6 +6,7 @@
 #include "plugins/select/gpu_chunk/place/plans.h"
 #include "plugins/select/gpu_chunk/place/preempt.h"
 #include "plugins/select/gpu_chunk/place/shortlist.h"
+#include "plugins/select/gpu_chunk/quirks/features.h"
 #include "slurm/limits.h"
 
 /* Tries each plan until one succeeds. */
@@ -152,7 +153,7 @@ static bool is_left_to_slurm(struct gc_plans *plans)
 
     /* Slurm can crash on one with --spread-job, and overfill nodes for counts of features. */
     if (gc_call_is_reservation(call) || (call->job->bit_flags & SPREAD_JOB) ||
-        xstrchr(call->job->details->features, '*') || !gc_job_test_can_avoid_enforcing(plans->test))
+        gc_features_have_counts(call->job) || !gc_job_test_can_avoid_enforcing(plans->test))
         return false;
     run_stage(plans, gc_shortlist_idle, &idle);
     gc_outcome_clear(&idle);

@@ -17,6 +17,11 @@ static int add_count(void *item, void *arg)
     return 0;
 }
 
+bool gc_features_have_counts(const job_record_t *job)
+{
+    return xstrchr(job->details->features, '*');
+}
+
 unsigned gc_features_whole_job_nodes(const struct gc_call *call)
 {
     const job_record_t *job = call->job;

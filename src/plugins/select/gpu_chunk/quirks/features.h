@@ -8,6 +8,9 @@
 
 #include "plugins/select/gpu_chunk/call.h"
 
+/* Whether the job's --constraint has counts. */
+bool gc_features_have_counts(const job_record_t *job);
+
 /* If the call is for such a part of the job, the fewest nodes of the whole job; otherwise 0. */
 unsigned gc_features_whole_job_nodes(const struct gc_call *call);
 
