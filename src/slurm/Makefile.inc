@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libslurmside.a
 libslurmside_a_SOURCES = \
+	%D%/bitmap.h \
 	%D%/compat.h \
 	%D%/compat_client.h \
 	%D%/compat_ctld.h \

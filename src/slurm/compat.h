@@ -137,6 +137,25 @@ static inline void gc_compat_add_record(gc_list_t *list, gres_slurmd_conf_t *rec
 #define gc_compat_pack_devices common_send_stepd
 #endif
 
+/* In every release a bitmap is an array of words: a magic number, its size, and then its bits. */
+static inline bitoff_t gc_compat_bitmap_size(const bitstr_t *bits)
+{
+    return bits[1];
+}
+
+static inline uint64_t gc_compat_bitmap_word(const bitstr_t *bits, unsigned word)
+{
+    uint64_t value = (uint64_t)bits[2 + word];
+
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    /* There the first bit is the highest. */
+    value = 0;
+    for (unsigned i = 0; i < 64; i++)
+        value |= ((uint64_t)bits[2 + word] >> (63 - i) & 1) << i;
+#endif
+    return value;
+}
+
 /*
  * Whether the running Slurm would load this plugin. Up to 23.02 plugin_peek() has a fourth
  * parameter. This is how a mismatch is found, so the call must suit any release.

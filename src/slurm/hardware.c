@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/hardware.h"
 
+#include "slurm/bitmap.h"
 #include "slurm/gpustate.h"
 
 /* A node that slurm.conf gives only a count of CPUs has a socket for each. */
@@ -36,8 +37,8 @@ static void read_gpu_sockets(struct gc_node *hardware, const gres_node_state_t *
             sockets |= (uint64_t)(count_on_socket(cores, s, size) > 0) << s;
         if (__builtin_popcountll(sockets) == hardware->socket_count)
             continue;
-        for (bitoff_t i = bit_ffs(own); i <= bit_fls(own) && i < hardware->gpu_count; i++)
-            if (bit_test(own, i))
+        GC_EACH_BIT (i, own)
+            if (i < hardware->gpu_count)
                 hardware->gpus[i].sockets = sockets;
     }
 }

@@ -9,3 +9,55 @@ load helpers
     has "$output" '512 requests, '
     has "$output" ', 0 findings'
 }
+
+# fares WORDS OPTION...: under that set-up the request gives no finding.
+fares() {
+    run -0 "$BATS_TEST_DIRNAME/../../scripts/compare" --setup "$1" -- "${@:2}"
+    has "$output" '1 requests, '
+}
+
+# ours_runs TEXT: the last request has started with our plugins, and on that.
+ours_runs() {
+    has "$(grep 'ours:' <<<"$output")" "runs: $1"
+}
+
+@test "tasks for each socket do not keep a total from its split" {
+    fares 'select=CR_Socket_Memory sizes=1,4' --gpus=2 -n3 --cpus-per-gpu=1 --ntasks-per-socket=1
+    ours_runs 'n1 GPUs 0 '
+    fares 'select=CR_Socket_Memory cores=4 affinity=0 sizes=2' --gpus=4 --ntasks-per-gpu=2 \
+        --cpus-per-gpu=1 --ntasks-per-socket=2
+}
+
+@test "a bound job runs on a chunk that spans the sockets, whatever its tasks" {
+    fares 'select=CR_Core_Memory,CR_ONE_TASK_PER_CORE threads=2 gpus=5 sizes=1,3,6 order=3,-,0,4,2,1' \
+        --gres=gpu:3 --ntasks-per-gpu=1 --gres-flags=enforce-binding
+    ours_runs 'n1 GPUs 1,2,4 '
+    fares 'select=CR_Socket_Memory,CR_LLN nodes=2 cores=12 order=3,1,5,4,0,6,7,2' \
+        --gpus-per-task=1 -n8 -N2-3 --cpus-per-gpu=2 --gres-flags=enforce-binding
+}
+
+@test "a job has cores for all the CPUs that it is said to have" {
+    fares 'select=CR_Core_Memory,CR_ONE_TASK_PER_CORE sockets=4 cores=4 threads=2 order=0,5,3,1,6,2,7,4 DefCpuPerGPU=1 DefMemPerGPU=3000' \
+        --gpus-per-task=1 -n16 --hint=nomultithread
+    fares 'select=CR_CPU sockets=1 cores=16 gpus=4 sizes=1,2,4' --gpus=2 --ntasks-per-socket=2 --mincpus=10
+    ours_runs 'n1 GPUs 0,1 CPUs 10 '
+}
+
+@test "a split that runs on the first nodes starts on the best ones too" {
+    fares 'select=CR_CPU_Memory,CR_LLN topology=tree gpus=6 sizes=1,3 order=3,2,5,1,4,0 b.nodes=4 b.cores=12 b.affinity=0 b.sizes=2,4,8 b.round=up' \
+        --gpus=5 --ntasks-per-gpu=1 -c16
+}
+
+@test "preferring accepts no job that could never have its GPUs" {
+    fares 'select=CR_Socket,CR_ONE_TASK_PER_CORE,CR_LLN sockets=4 cores=4 threads=2 affinity=0 mode=prefer' \
+        --gpus=13 -N1
+    has "$output" 'ours:    refused'
+    slurm_from 23.11 || return 0
+    fares 'reserve=4 types=a100 mode=prefer' --gpus=16 --reservation=r0
+    has "$output" 'ours:    refused'
+}
+
+@test "advice counts memory for whole cores" {
+    fares 'nodes=1 threads=2 sizes=2,4,8 round=up DefCpuPerGPU=1' --gres=gpu:9 --mem-per-cpu=3000
+    has "$output" 'would run is 4.'
+}

@@ -95,7 +95,10 @@ def draw_setup(rng: Random, release: Release) -> Setup:
         least = min(len(setup.nodes[node].domains[0].gpus) for node in RESERVED_NODES)
         reserve = str(rng.choice([2, least // 2, least // 2])) if release >= (23, 11) else "cores"
         # Slurm applies DefCpuPerGPU to a reservation too, and cannot make one that lacks the CPUs.
-        reserve = "cores" if setup.limit("DefCpuPerGPU") else reserve
+        # Nor can it make one on nodes whose cores have different numbers of threads.
+        if setup.limit("DefCpuPerGPU") or len(
+                {setup.nodes[node].threads for node in RESERVED_NODES}) > 1:
+            reserve = "cores"
     setup = replace(setup, reserve=reserve)
     if rng.random() < 0.25:
         setup = replace(setup, shapes=(draw_losses(rng, shapes[0]), *shapes[1:]))

@@ -7,7 +7,7 @@ from .outcome import Outcome, State
 from .request import Request
 from .rounds import Inquiry, Side, together
 from .setups import Setup
-from .shortfall import gpus_due, shortfalls
+from .shortfall import gpus_due, lacks_gpus, shortfalls
 
 
 @dataclass
@@ -26,16 +26,34 @@ class Verdict:
             self.findings[kind] = evidence
 
 
-def judge_allocation(verdict: Verdict) -> None:
+def shortfalls_on_same_nodes(verdict: Verdict) -> Inquiry[dict[str, float]]:
+    """Plain Slurm's, when it is kept to the nodes that our job has."""
+    setup, request = verdict.setup, verdict.request
+    others = sorted(set(setup.nodes) - {held.node for held in verdict.ours.held})
+    if others:
+        request = request.replacing("exclude", ",".join(f"n{node}" for node in others))
+    plain, = yield [(Side.PLAIN, request)]
+    return shortfalls(setup, request, plain)
+
+
+def judge_shortfalls(verdict: Verdict) -> Inquiry[None]:
     setup, request, ours = verdict.setup, verdict.request, verdict.ours
     plain_short = shortfalls(setup, request, verdict.plain)
     if not any(setup.nodes[held.node].sizes for held in ours.held):
         # Slurm alone has made this allocation, and how short that falls depends on the nodes.
         plain_short = dict.fromkeys(plain_short, 0.0)
     for name, fraction in shortfalls(setup, request, ours).items():
-        verdict.add(f"short of {name}", f"it has {fraction:.0%} of what is due",
-                    quirks.excuse_shortfall(name, fraction, plain_short)
-                    or quirks.excuse_busy_shortfall(setup, name, plain_short))
+        excuse = quirks.excuse_shortfall(name, fraction, plain_short) \
+            or quirks.excuse_busy_shortfall(setup, name, plain_short)
+        if not excuse and not any(setup.nodes[held.node].enforces for held in ours.held):
+            same = yield from shortfalls_on_same_nodes(verdict)
+            excuse = quirks.excuse_shortfall(name, fraction, same)
+            excuse = excuse and f"{excuse} on the same nodes, which enforce no chunks"
+        verdict.add(f"short of {name}", f"it has {fraction:.0%} of what is due", excuse)
+
+
+def judge_gpus(verdict: Verdict) -> None:
+    setup, request, ours = verdict.setup, verdict.request, verdict.ours
     if request.whole_nodes:
         return
     for held in ours.held:
@@ -59,16 +77,10 @@ def judge_spread(verdict: Verdict) -> Inquiry[None]:
     setup, request, ours = verdict.setup, verdict.request, verdict.ours
     if (len(ours.held) > 1 and request.gpu_total and not request.gpus_per_node
             and 1 in (request.node_range or [1]) and not request.whole_nodes
-            and not request.has("spread-job") and not is_kept_out(verdict)
+            and not request.has("spread-job") and not verdict.setup.keeps_out(request)
             and all(setup.nodes[held.node].enforces for held in ours.held)):
         if proof := (yield from oracle.prove_one_node(setup, request)):
             verdict.add("needlessly spread", str(proof))
-
-
-def is_kept_out(verdict: Verdict) -> bool:
-    """To a job outside a reservation the cluster is not idle, so it may have to wait."""
-    setup = verdict.setup
-    return bool(setup.busy or (setup.reserve and not verdict.request.has("reservation")))
 
 
 def is_held_back_by_preference(verdict: Verdict) -> bool:
@@ -76,7 +88,7 @@ def is_held_back_by_preference(verdict: Verdict) -> bool:
     shapes = [verdict.setup.nodes[held.node] for held in verdict.plain.held]
     return not verdict.ours.runs and any(shape.prefers for shape in shapes) \
         and not any(shape.enforces for shape in shapes) \
-        and "GPUs" not in shortfalls(verdict.setup, verdict.request, verdict.plain)
+        and not lacks_gpus(verdict.setup, verdict.request, verdict.plain)
 
 
 def following(request: Request, count: int) -> list[Request]:
@@ -97,14 +109,15 @@ def following(request: Request, count: int) -> list[Request]:
 def judge_advice(verdict: Verdict) -> Inquiry[None]:
     request = verdict.request
     if verdict.ours.accepted and verdict.ours.advised:
-        # Slurm does not test a job until the nodes that it names are out of their reservation.
-        if verdict.ours.runs or not is_kept_out(verdict):
+        # Slurm does not test a job until its partition allows it, and the nodes that it names are
+        # out of their reservation. Until then the advice stands.
+        if verdict.ours.runs or not (verdict.setup.keeps_out(request)
+                                     or "Partition" in verdict.ours.reason):
             verdict.add("advice to a job that is accepted")
         return
     # sbatch has lowered the nodes to the tasks, so more tasks would make it another request.
     if 0 < request.tasks < max(len(request.named_nodes("nodelist")), *request.node_range or (), 0):
         return
-    request = verdict.request
     # The advice is for what sbatch has made of more nodes than tasks.
     if "setting nnodes to" in verdict.ours.message:
         request = request.replacing("nodes", request.count("ntasks"))
@@ -122,13 +135,14 @@ def judge(setup: Setup, request: Request) -> Inquiry[Verdict]:
         verdict.add("crash", excuse=quirks.excuse_crash(plain))
     elif is_held_back_by_preference(verdict):
         verdict.add("refused or kept waiting where chunks are only preferred")
-    elif ours.state is State.STUCK and not is_kept_out(verdict):
-        verdict.add("accepted and stuck", excuse=quirks.excuse_stuck(plain))
+    elif ours.state is State.STUCK and not verdict.setup.keeps_out(request):
+        verdict.add("accepted and stuck", excuse=quirks.excuse_stuck(setup, request, plain, ours))
     elif ours.state is State.REFUSED and plain.runs:
         if proof := (yield from oracle.prove_servable(setup, request, plain)):
             verdict.add("needlessly refused", str(proof))
     elif ours.runs:
-        judge_allocation(verdict)
+        yield from judge_shortfalls(verdict)
+        judge_gpus(verdict)
         yield from judge_spread(verdict)
     yield from judge_advice(verdict)
     return verdict

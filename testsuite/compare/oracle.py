@@ -12,7 +12,7 @@ from .outcome import Held, Outcome
 from .request import Request
 from .rounds import Inquiry, Side
 from .setups import Domain, Setup, Shape
-from .shortfall import gpus_due, shortfalls
+from .shortfall import gpus_due, lacks_gpus, shortfalls
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,9 @@ def is_allowed(setup: Setup, request: Request, outcome: Outcome, plain: Outcome)
     # Plain Slurm tries to fit all tasks on the nodes of each count of a feature, and so fails.
     if "*" in request.values.get("constraint", ""):
         return False
+    # What keeps a job from fewer nodes for now is no ground to spread it.
+    if setup.keeps_out(request):
+        return False
     # The split is needed if plain Slurm finds no way at all to do with fewer nodes.
     fewer = yield [(Side.PLAIN, request.replacing("nodes", count)) for count in range(1, nodes)]
     if any(other.runs and len(other.held) < nodes for other in (plain, *fewer)):
@@ -119,7 +122,7 @@ def is_allowed(setup: Setup, request: Request, outcome: Outcome, plain: Outcome)
 
 def prove_servable(setup: Setup, request: Request, plain: Outcome) -> Inquiry[Proof | None]:
     """`plain` is the running job that plain Slurm made of the request."""
-    if shortfalls(setup, request, plain):
+    if shortfalls(setup, request, plain) or lacks_gpus(setup, request, plain):
         return None
     if request.whole_nodes or not any(setup.nodes[held.node].sizes for held in plain.held):
         return Proof(request, plain)

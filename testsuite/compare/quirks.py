@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Plain Slurm's own faults, which the judge excuses. docs/slurm-bugs.md describes them.
 
-The excuse_ functions hold only when plain Slurm shows the fault on the same request in the same
-run. The others name set-ups in which it does not keep a rule at all.
+The excuse_ functions go by what plain Slurm has made of the same request in the same run.
+The others name set-ups in which it does not keep a rule at all.
 """
 from .generate import Release
 from .outcome import Outcome, State
@@ -31,6 +31,16 @@ def keeps_memory_limit(setup: Setup, request: Request) -> bool:
         request.has("mem-per-gpu") or setup.limit("DefMemPerGPU"))
 
 
+def keeps_memory_for_gpu_cpus(setup: Setup, request: Request) -> bool:
+    """Slurm lowers --mem-per-cpu to MaxMemPerCPU, and makes up for it only in --cpus-per-task."""
+    return not 0 < setup.limit("MaxMemPerCPU") < request.count("mem-per-cpu")
+
+
+def keeps_mincpus(setup: Setup, request: Request) -> bool:
+    """Slurm can start a job whose --mincpus is over MaxCPUsPerNode, which nothing could give it."""
+    return not 0 < setup.limit("MaxCPUsPerNode") < request.count("mincpus")
+
+
 def keeps_one_feature(request: Request) -> bool:
     """--nodelist wins over a constraint that all nodes have the same one of some features."""
     return not request.has("nodelist")
@@ -47,7 +57,10 @@ def keeps_nodelist(request: Request) -> bool:
 
 
 def may_add_nodes(request: Request, plain: Outcome) -> bool:
-    """26.05 gives a job with --ntasks-per-node alone no more nodes than one node has tasks."""
+    """26.05 gives a job with --ntasks-per-node alone no more nodes than one node has tasks, and
+    keeps one that names more nodes than it needs to those."""
+    if request.node_range and request.node_range[0] < len(request.named_nodes("nodelist")):
+        return False
     return request.has("nodes") or not request.has("ntasks-per-node") \
         or len(plain.held) != plain.tasks
 
@@ -56,7 +69,10 @@ def excuse_crash(plain: Outcome) -> str | None:
     return "crashes too" if plain.state is State.CRASHED else None
 
 
-def excuse_stuck(plain: Outcome) -> str | None:
+def excuse_stuck(setup: Setup, request: Request, plain: Outcome, ours: Outcome) -> str | None:
+    if "PartitionNodeLimit" in ours.reason and not plain.runs \
+            and 0 < setup.limit("MaxNodes") < max(request.node_range or [0]):
+        return "keeps a job waiting whose -N is over MaxNodes"
     return f"is stuck too ({plain.reason})" if plain.state is State.STUCK else None
 
 

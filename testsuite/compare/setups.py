@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
+from .request import Request
+
 PARTITION_KEYS = ("MinNodes", "MaxNodes", "MaxCPUsPerNode")
 CLUSTER_KEYS = ("DefCpuPerGPU", "DefMemPerGPU", "DefMemPerCPU", "MaxMemPerCPU",
                 "EnforcePartLimits")
@@ -140,6 +142,10 @@ class Setup:
 
     def busy_gpus(self, node: int) -> list[int]:
         return numbers(self.busy.split("/")[node - 1]) if self.busy else []
+
+    def keeps_out(self, request: Request) -> bool:
+        """To a job outside a reservation the cluster is not idle, so it may have to wait."""
+        return bool(self.busy or (self.reserve and not request.has("reservation")))
 
     def limit(self, key: str) -> int:
         """A numeric setting, or 0 if it is not set."""

@@ -39,6 +39,8 @@ def gpu_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[M
                 for gpu in held.gpus.intersection(domain.gpus)]
         total += len(gpus)
         yield "GPUs on a node", len(gpus), request.gpus_per_node
+        if setup.reserved_gpus and request.has("reservation") and not request.whole_nodes:
+            yield "room in its reservation", setup.reserved_gpus, len(held.gpus)
         if request.has("gpus-per-socket") and quirks.counts_sockets(shape):
             sockets = [shape.gpu_socket(gpu) for gpu in gpus]
             yield "sockets with their GPUs", sum(
@@ -56,7 +58,8 @@ def cpu_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterator[M
         per_gpu * gpus_due(setup, request, outcome)
     for held in outcome.held:
         shape = setup.nodes[held.node]
-        yield "CPUs for --mincpus", len(held.cpus), request.count("mincpus")
+        if quirks.keeps_mincpus(setup, request):
+            yield "CPUs for --mincpus", len(held.cpus), request.count("mincpus")
         if setup.limit("MaxMemPerCPU") and quirks.keeps_memory_limit(setup, request):
             yield "CPUs for MaxMemPerCPU", len(held.cpus), held.memory // setup.limit(
                 "MaxMemPerCPU")
@@ -81,7 +84,8 @@ def memory_measures(setup: Setup, request: Request, outcome: Outcome) -> Iterato
     if not request.has("mem", "mem-per-cpu", "mem-per-gpu"):
         per_gpu = setup.limit("DefMemPerGPU")
     yield "memory for its GPUs", total, per_gpu * gpus_due(setup, request, outcome)
-    cpus = max(request.count("cpus-per-gpu") * gpus_due(setup, request, outcome),
+    cpus = max(request.count("cpus-per-gpu") * gpus_due(setup, request, outcome)
+               * quirks.keeps_memory_for_gpu_cpus(setup, request),
                len(outcome.held) if request.has("overcommit") else
                tasks_due(request, outcome) * max(1, request.count("cpus-per-task")))
     yield "memory for its CPUs", total, request.count("mem-per-cpu") * cpus
@@ -148,3 +152,10 @@ def shortfalls(setup: Setup, request: Request, outcome: Outcome) -> dict[str, fl
         if has < due:
             short[name] = min(has / due, short.get(name, 1.0))
     return short
+
+
+def lacks_gpus(setup: Setup, request: Request, outcome: Outcome) -> bool:
+    """Whether a job runs with too few GPUs, or others' GPUs, even where that is never judged."""
+    by_socket = request.count("gpus-per-socket") * request.count("sockets-per-node")
+    return any(len(held.gpus) < by_socket for held in outcome.held) or not {
+        "GPUs", "room in its reservation"}.isdisjoint(shortfalls(setup, request, outcome))

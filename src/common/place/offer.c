@@ -57,8 +57,7 @@ unsigned gc_query_cores(const struct gc_query *query, unsigned threads)
 
     if (threads == 1)
         return query->need.likely_cpus;
-    if (request->threads_per_core)
-        threads = MIN(threads, request->threads_per_core);
+    threads = gc_query_threads(query, threads);
     cores = howmany(query->need.likely_cpus, threads);
     if (request->core_per_task)
         cores = MAX(cores, query->need.likely_tasks * howmany(request->cpus_per_task, threads));
@@ -233,7 +232,11 @@ static enum gc_offer_result judge_cpus(const struct view *view, struct gc_merit 
     const struct gc_query *query = view->query;
     const struct gc_node *node = view->node;
     unsigned idle = gc_node_idle_cores(node, 0);
-    bool lacks_memory = node->idle_memory < query->need.likely_memory;
+    /* Memory for each CPU is mostly counted for whole cores. */
+    uint64_t per_core =
+        MIN(query->request->memory_per_cpu, UINT32_MAX) * gc_query_threads(query, node->threads);
+    bool lacks_memory =
+        node->idle_memory < MAX(query->need.likely_memory, view->need.cores * per_core);
 
     merit->shares_cores = idle < view->least_cores;
     merit->cramped = idle < view->need.cores || lacks_memory;

@@ -38,6 +38,14 @@ static inline unsigned gc_query_nodes(const struct gc_query *query)
     return query->split.nodes ? query->split.nodes : query->request->min_nodes;
 }
 
+/* How many of a core's threads the job may use. */
+static inline unsigned gc_query_threads(const struct gc_query *query, unsigned threads)
+{
+    unsigned most = query->request->threads_per_core;
+
+    return most && most < threads ? most : threads;
+}
+
 /* The cores that the job is likely to need on a node whose cores have so many threads. */
 unsigned gc_query_cores(const struct gc_query *query, unsigned threads);
 

@@ -91,9 +91,9 @@ struct gc_need gc_request_need(const struct gc_request *request, struct gc_split
     bool alone = split.nodes == 1 || request->max_nodes == 1;
     uint64_t tasks = least_tasks(request, split), memory = request->memory_per_node;
     uint64_t least = MAX(request->cpus_per_node, 1), likely, due = 0;
+    uint64_t task_cpus = request->overcommit ? 0 : times(tasks, request->cpus_per_task);
 
-    if (!request->overcommit)
-        least = MAX(least, times(tasks, request->cpus_per_task));
+    least = MAX(least, task_cpus);
     if (alone)
         least = MAX(least, request->cpus);
     tasks = request->overcommit ? 1 : MAX(tasks, howmany((uint64_t)request->tasks, nodes));
@@ -109,15 +109,17 @@ struct gc_need gc_request_need(const struct gc_request *request, struct gc_split
         if (want->tasks_per_gpu && !request->overcommit)
             tasks = MAX(tasks, times(share, want->tasks_per_gpu));
         if (!request->overcommit)
-            due = MAX(due, times(times(share, want->tasks_per_gpu), request->cpus_per_task));
+            task_cpus =
+                MAX(task_cpus, times(times(share, want->tasks_per_gpu), request->cpus_per_task));
         memory = MAX(memory, times(share, want->memory_per_gpu));
     }
-    due = MAX(due, least);
+    due = MAX(MAX(due, least), task_cpus);
     likely = MAX(likely, due);
     return (struct gc_need){
         .least_cpus = (unsigned)least,
         .likely_cpus = (unsigned)likely,
         .due_cpus = (unsigned)due,
+        .task_cpus = (unsigned)task_cpus,
         .likely_tasks = (unsigned)tasks,
         .least_memory = MAX(memory, request->memory_per_cpu),
         .likely_memory = MAX(memory, times(likely, request->memory_per_cpu)),

@@ -49,7 +49,8 @@ struct gc_split {
  */
 struct gc_need {
     unsigned least_cpus, likely_cpus;
-    unsigned due_cpus; /* what the job is owed on each node, though Slurm may start it with less */
+    unsigned due_cpus;  /* what the job is owed on each node, though Slurm may start it with less */
+    unsigned task_cpus; /* of those, what its tasks need, in threads that they may use */
     unsigned likely_tasks;
     uint64_t least_memory, likely_memory;
 };

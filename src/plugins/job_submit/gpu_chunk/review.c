@@ -81,6 +81,15 @@ static bool hides_memory(const struct review *review)
            (slurm_conf.select_type_param & (SELECT_SOCKET | SELECT_ONE_TASK_PER_CORE));
 }
 
+/* Slurm may find no way to put such tasks on as few nodes as would hold them. */
+static bool has_awkward_tasks(const struct gc_request *request)
+{
+    const struct gc_want *want = &request->wants[0];
+
+    return gc_want_has_tasks(want) &&
+           (request->overcommit || (want->tasks_per_gpu && request->cpus_per_task > 1));
+}
+
 /* Whether something that a gc_request leaves out could turn down a count that seems to run. */
 static bool has_other_limits(const struct review *review)
 {
@@ -88,14 +97,14 @@ static bool has_other_limits(const struct review *review)
     const part_record_t *partition = review->nodes.partition;
 
     return review->has_other_gres || review->request.want_count > 1 ||
+           has_awkward_tasks(&review->request) ||
            (has_implied_limit(review) && gc_want_has_tasks(&review->request.wants[0])) ||
            (job->reservation && *job->reservation) || job->contiguous == 1 ||
            gc_compat_has_segments(job) || is_given(job->sockets_per_node) ||
            is_given(job->cores_per_socket) || is_given(job->threads_per_core) ||
            is_given(job->ntasks_per_socket) || is_given(job->ntasks_per_core) ||
            partition->max_cpus_per_node != INFINITE || hides_memory(review) ||
-           (gc_compat_takes_tasks_as_max_nodes() && is_given(job->ntasks_per_node) &&
-            job->min_nodes == NO_VAL) ||
+           (gc_compat_takes_tasks_as_max_nodes() && is_given(job->ntasks_per_node)) ||
            (is_given(job->pn_min_cpus) &&
             job->pn_min_cpus > MAX(review->request.cpus_per_task, 1) &&
             gc_want_has_tasks(&review->request.wants[0]));

@@ -3,6 +3,7 @@
 #ifndef GC_SELECT_CALL_H
 #define GC_SELECT_CALL_H
 
+#include "slurm/bitmap.h"
 #include "slurm/compat_ctld.h"
 
 typedef int gc_job_test_function(job_record_t *, bitstr_t *, uint32_t, uint32_t, uint32_t, uint16_t,
@@ -26,6 +27,14 @@ static inline int gc_call_cons_tres(const struct gc_call *call)
     return call->cons_tres(call->job, call->nodes, call->min_nodes, call->max_nodes,
                            call->req_nodes, call->mode, call->candidates, call->victims,
                            GC_TEST_TAIL_ARGS(call->tail.));
+}
+
+/* cons_tres takes it for granted that there are nodes, with all that the job names among them. */
+static inline bool gc_call_has_nodes(const struct gc_call *call)
+{
+    bitstr_t *required = call->job->details->req_node_bitmap;
+
+    return bit_ffs(call->nodes) >= 0 && (!required || bit_super_set(required, call->nodes));
 }
 
 /* Slurm places a reservation by testing a job with no id. */

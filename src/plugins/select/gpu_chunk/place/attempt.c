@@ -51,7 +51,8 @@ static void put_mask(const struct gc_attempt *attempt, const struct gc_shown_nod
         if (attempt->question == GC_ASK_IDLE)
             gres_node_state_dealloc_all(mask->copy);
         /* With a record for each GPU, a reservation holds certain GPUs and not just a count. */
-        if (kept->chunks && gc_call_is_reservation(attempt->test->call))
+        if (kept->chunks && (gc_call_is_reservation(attempt->test->call) ||
+                             gc_job_is_confined(attempt->test->call->job)))
             gc_gpustate_itemize(gpus, kept->chunks);
     } else {
         GC_ASSERT_LOCKS(GC_HOLDS(NODE_LOCK, WRITE_LOCK));
@@ -109,9 +110,11 @@ static int ask(const struct gc_attempt *attempt, struct gc_call *call)
 /* Whether some chunk lies on more sockets than the job has tasks there. */
 static bool has_sockets_without_tasks(const struct gc_attempt *attempt)
 {
+    /* Untied tasks need not lie beside the GPUs at all. */
+    unsigned tasks = attempt->wording < GC_WORDING_UNTIED ? attempt->query->need.likely_tasks : 1;
+
     for (unsigned i = 0; !attempt->unmasked && i < attempt->count; i++)
-        if ((unsigned)__builtin_popcountll(attempt->shown[i].offer.sockets) >
-            attempt->query->need.likely_tasks)
+        if ((unsigned)__builtin_popcountll(attempt->shown[i].offer.sockets) > tasks)
             return true;
     return false;
 }
@@ -176,7 +179,9 @@ static int ask_in_words(struct gc_attempt *attempt, struct gc_call call, enum gc
 
     gc_wording_apply(&old, wording, &call, query, test->wants, gc_job_test_least_nodes(test, query),
                      most_threads(attempt));
-    rc = call.min_nodes <= call.max_nodes ? ask_for_all_gpus(attempt, &call) : SLURM_ERROR;
+    rc = call.min_nodes <= call.max_nodes && gc_call_has_nodes(&call)
+             ? ask_for_all_gpus(attempt, &call)
+             : SLURM_ERROR;
     gc_wording_undo(&old, job, query, test->wants);
     /* cons_tres holds a job whose tasks it cannot lay out, but other nodes or words may do. */
     job->priority = priority;
@@ -194,9 +199,8 @@ static bool may_ask_for_more(const struct gc_attempt *attempt, const struct gc_c
                           ? bit_set_count(call->nodes) == (int)attempt->query->split.nodes
                           : !gc_request_has_total(&test->request);
 
-    return has_counts && attempt->wording != GC_WORDING_ONE_TASK && !call->candidates &&
-           !test->part_nodes && gc_wording_may_merge_tasks(call->job, attempt->query) &&
-           (gc_commit_lacks_cpus(attempt) || gc_commit_lacks_gpus(attempt));
+    return has_counts && attempt->wording < GC_WORDING_UNTIED && !call->candidates &&
+           !test->part_nodes && (gc_commit_lacks_cpus(attempt) || gc_commit_lacks_gpus(attempt));
 }
 
 static int ask_for_more(struct gc_attempt *attempt, const struct gc_call *call)
@@ -206,7 +210,8 @@ static int ask_for_more(struct gc_attempt *attempt, const struct gc_call *call)
 
     request.min_nodes = request.max_nodes = (unsigned)bit_set_count(call->nodes);
     query = gc_query_make(&request, attempt->query->split, attempt->query->now);
-    if (ask_in_words(attempt, *call, GC_WORDING_ONE_TASK, &query) == SLURM_SUCCESS)
+    if (ask_in_words(attempt, *call, gc_wording_of_last_resort(call->job, &query), &query) ==
+        SLURM_SUCCESS)
         return SLURM_SUCCESS;
     if (attempt->wording != GC_WORDING_AS_SLURM)
         return SLURM_ERROR;
@@ -220,6 +225,10 @@ static int run_masked(struct gc_attempt *attempt, struct gc_call *call)
     int rc = ask_in_words(attempt, *call, attempt->wording, attempt->query);
     bool selects = rc == SLURM_SUCCESS && call->job->job_resrcs && !attempt->unmasked;
 
+    /* Slurm would accept such a job, and then start it short or not at all. */
+    if (rc == SLURM_SUCCESS && attempt->unmasked && attempt->question == GC_ASK_IDLE &&
+        call->job->job_resrcs && gc_commit_lacks_total(attempt))
+        rc = SLURM_ERROR;
     if (selects && may_ask_for_more(attempt, call))
         rc = ask_for_more(attempt, call);
     if (selects && rc == SLURM_SUCCESS)

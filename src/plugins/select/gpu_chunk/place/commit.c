@@ -18,9 +18,19 @@ static bitstr_t *selected_gpus(const gres_job_state_t *want, unsigned index)
                                                                 : NULL;
 }
 
-static bool is_checked(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
+bool gc_commit_lacks_total(const struct gc_attempt *attempt)
 {
-    return gc_attempt_chose(attempt, shown) && gc_attempt_masks(attempt, shown);
+    const struct gc_job_test *test = attempt->test;
+
+    for (unsigned w = 0; !test->part_nodes && w < test->request.want_count; w++) {
+        uint64_t total = 0;
+
+        GC_EACH_BIT (i, attempt->nodes)
+            total += selected_count(test->wants[w], (unsigned)i);
+        if (total < test->request.wants[w].total)
+            return true;
+    }
+    return false;
 }
 
 bool gc_commit_lacks_gpus(const struct gc_attempt *attempt)
@@ -46,6 +56,39 @@ bool gc_commit_lacks_gpus(const struct gc_attempt *attempt)
     return false;
 }
 
+/* The cores that the job has on the `count` sockets from `first`, of its node at `offset`. */
+static unsigned cores_on(const job_record_t *job, const node_record_t *node, uint32_t offset,
+                         int32_t first, int32_t count)
+{
+    int32_t size = (int32_t)gc_hardware_socket_cores(node);
+    int32_t start = get_job_resources_offset(job->job_resrcs, offset, 0, 0);
+
+    return start < 0
+               ? 0
+               : (unsigned)bit_set_count_range(job->job_resrcs->core_bitmap, start + first * size,
+                                               start + (first + count) * size);
+}
+
+/* cons_tres can count CPUs that it gives no cores for, or threads that the tasks may not use. */
+static bool lacks_cores(const struct gc_attempt *attempt)
+{
+    const job_record_t *job = attempt->test->call->job;
+    const struct gc_query *query = attempt->query;
+    unsigned offset = 0;
+
+    GC_EACH_BIT (i, job->job_resrcs->node_bitmap) {
+        const node_record_t *node = node_record_table_ptr[i];
+        int32_t sockets = node->tot_cores / (int32_t)gc_hardware_socket_cores(node);
+        unsigned cores = cores_on(job, node, offset++, 0, sockets);
+        unsigned threads = attempt->test->cluster->nodes[i].node.threads;
+
+        if (cores * threads < query->need.due_cpus ||
+            cores * gc_query_threads(query, threads) < query->need.task_cpus)
+            return true;
+    }
+    return false;
+}
+
 bool gc_commit_lacks_cpus(const struct gc_attempt *attempt)
 {
     const struct gc_request *request = &attempt->test->request;
@@ -57,21 +100,41 @@ bool gc_commit_lacks_cpus(const struct gc_attempt *attempt)
             return true;
         total += resources->cpus[i];
     }
-    return total < request->cpus && !attempt->test->part_nodes;
+    return (total < request->cpus && !attempt->test->part_nodes) ||
+           (resources->core_bitmap && lacks_cores(attempt));
+}
+
+/* The sockets of the GPUs that the job has on the node; 0 for any. */
+static uint64_t sockets_of_gpus(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
+{
+    const struct gc_job_test *test = attempt->test;
+    const struct gc_node *node = &test->cluster->nodes[shown->index].node;
+    uint64_t sockets = 0;
+
+    if (gc_attempt_masks(attempt, shown) || attempt->wording == GC_WORDING_AS_SLURM)
+        return shown->offer.sockets;
+    for (unsigned w = 0; w < test->request.want_count; w++) {
+        bitstr_t *bits = selected_gpus(test->wants[w], shown->index);
+
+        GC_EACH_BIT (i, bits) {
+            if (i >= node->gpu_count || !node->gpus[i].sockets)
+                return 0;
+            sockets |= node->gpus[i].sockets;
+        }
+    }
+    return sockets;
 }
 
 static bool has_far_cores(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
 {
-    job_resources_t *resources = attempt->test->call->job->job_resrcs;
     const node_record_t *node = node_record_table_ptr[shown->index];
-    int32_t size = (int32_t)gc_hardware_socket_cores(node);
+    uint64_t near = sockets_of_gpus(attempt, shown);
+    int32_t sockets = node->tot_cores / (int32_t)gc_hardware_socket_cores(node);
     int32_t offset =
         shown->index ? bit_set_count_range(attempt->nodes, 0, (int32_t)shown->index) : 0;
-    int32_t first = get_job_resources_offset(resources, (uint32_t)offset, 0, 0);
 
-    for (int32_t s = 0; first >= 0 && shown->offer.sockets && s < node->tot_cores / size; s++)
-        if (!(shown->offer.sockets >> s & 1) &&
-            bit_set_count_range(resources->core_bitmap, first + s * size, first + (s + 1) * size))
+    for (int32_t s = 0; near && s < sockets; s++)
+        if (!(near >> s & 1) && cores_on(attempt->test->call->job, node, (uint32_t)offset, s, 1))
             return true;
     return false;
 }
@@ -187,9 +250,8 @@ static bool overfills_memory(const struct gc_attempt *attempt)
     if (!gc_features_have_counts(job) || !resources->memory_allocated ||
         !(slurm_conf.select_type_param & SELECT_MEMORY))
         return false;
-    for (int i = 0; i < attempt->test->cluster->node_count; i++)
-        if (bit_test(resources->node_bitmap, i) &&
-            resources->memory_allocated[at++] > node_record_table_ptr[i]->real_memory)
+    GC_EACH_BIT (i, resources->node_bitmap)
+        if (resources->memory_allocated[at++] > node_record_table_ptr[i]->real_memory)
             return true;
     return false;
 }
@@ -203,11 +265,12 @@ int gc_commit(const struct gc_attempt *attempt)
         (attempt->wording != GC_WORDING_AS_SLURM && gc_commit_lacks_cpus(attempt)))
         return SLURM_ERROR;
     for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)
-        if (attempt->test->request.binds && is_checked(attempt, shown) &&
+        if (attempt->test->request.binds && gc_attempt_chose(attempt, shown) &&
             has_far_cores(attempt, shown))
             return SLURM_ERROR;
     for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)
-        if (is_checked(attempt, shown) && commit_node(attempt, shown) != SLURM_SUCCESS)
+        if (gc_attempt_chose(attempt, shown) && gc_attempt_masks(attempt, shown) &&
+            commit_node(attempt, shown) != SLURM_SUCCESS)
             return SLURM_ERROR;
     return SLURM_SUCCESS;
 }

@@ -8,6 +8,9 @@
 /* Whether cons_tres has given a node less than the job's share. */
 bool gc_commit_lacks_gpus(const struct gc_attempt *attempt);
 
+/* Whether the job has fewer GPUs in all than it asked for, however they are split. */
+bool gc_commit_lacks_total(const struct gc_attempt *attempt);
+
 /* cons_tres drops --mincpus, or the CPUs for each GPU, from some requests. */
 bool gc_commit_lacks_cpus(const struct gc_attempt *attempt);
 

@@ -67,8 +67,7 @@ void gc_drained_follow_call(struct gc_last_call *last, const struct gc_call *cal
 int gc_drained_call_cons_tres(const struct gc_call *call)
 {
     struct gc_hidden_shares hidden = {0};
-    bitstr_t *required;
-    int rc = SLURM_ERROR;
+    int rc;
 
     if (!is_at_risk(call))
         return gc_call_cons_tres(call);
@@ -76,9 +75,7 @@ int gc_drained_call_cons_tres(const struct gc_call *call)
         bit_and_not(call->nodes, call->table->drained_nodes);
     else
         gc_shares_hide_drained(call, &hidden);
-    required = call->job->details->req_node_bitmap;
-    if (bit_ffs(call->nodes) >= 0 && (!required || bit_super_set(required, call->nodes)))
-        rc = gc_call_cons_tres(call);
+    rc = gc_call_has_nodes(call) ? gc_call_cons_tres(call) : SLURM_ERROR;
     gc_shares_reveal(&hidden);
     return rc;
 }
@@ -108,11 +105,10 @@ int gc_drained_check(const struct gc_call *call)
 {
     if (call->mode != SELECT_MODE_RUN_NOW || !call->job->job_resrcs || !is_at_risk(call))
         return SLURM_SUCCESS;
-    for (bitoff_t i = bit_ffs(call->nodes), last = bit_fls(call->nodes); i <= last; i++) {
+    GC_EACH_COMMON_BIT (i, call->nodes, call->table->drained_nodes) {
         struct drained_node node = {(unsigned)i, &call->table->entries[i].drains};
 
-        if (!bit_test(call->nodes, i) ||
-            !list_find_first_ro(call->job->gres_list_req, selects_drained, &node))
+        if (!list_find_first_ro(call->job->gres_list_req, selects_drained, &node))
             continue;
         error("gpu_chunk: JobId=%u is not started: cons_tres selected a drained GPU of node %s",
               call->job->job_id, node_record_table_ptr[i]->name);

@@ -3,8 +3,7 @@
 
 #include "plugins/select/gpu_chunk/place/shortlist.h"
 
-/* Whether plain Slurm would start the job on an idle cluster, on at most so many nodes. */
-static bool runs_without_chunks(struct gc_job_test *test, unsigned nodes)
+bool gc_runs_without_chunks(struct gc_job_test *test, unsigned nodes)
 {
     struct gc_query query = gc_job_test_query(test, (struct gc_split){0});
     struct gc_attempt attempt = {test,        &query,           GC_WORDING_AS_SLURM,
@@ -14,8 +13,8 @@ static bool runs_without_chunks(struct gc_job_test *test, unsigned nodes)
 
     gc_job_pool_open(&pool, test, &query, NULL, true);
     gc_job_pool_keep_sample(&pool, nodes);
-    for (int i = 0; i < test->cluster->node_count; i++)
-        if (bit_test(pool.nodes, i) && test->cluster->nodes[i].gpus)
+    GC_EACH_BIT (i, pool.nodes)
+        if (test->cluster->nodes[i].gpus)
             gc_attempt_show(&attempt, (unsigned)i);
     runs = gc_attempt_run(&attempt) == SLURM_SUCCESS;
     gc_attempt_clear(&attempt);
@@ -31,9 +30,9 @@ static bool needs_nodes(unsigned nodes, void *arg)
     if (test->part_nodes)
         return true;
     /* cons_tres refuses some jobs on any number of nodes, which is no ground for spreading them. */
-    return !runs_without_chunks(test, nodes - 1) &&
+    return !gc_runs_without_chunks(test, nodes - 1) &&
            (gc_supplies_may_need_nodes(test->supplies, test->supply_count, &test->request) ||
-            runs_without_chunks(test, nodes));
+            gc_runs_without_chunks(test, nodes));
 }
 
 static void explain(const struct gc_query *query, unsigned supply, enum gc_offer_result verdict,
@@ -95,6 +94,7 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
         gc_job_pool_open(&pool, test, &query, plan->split.is_plain ? NULL : &plans->splits,
                          when_idle);
         rc = place(&attempt, &pool);
+        plan->is_turned_down |= place == gc_shortlist_now && rc != SLURM_SUCCESS && attempt.nodes;
         go_on = rc != SLURM_SUCCESS && has_other_sockets(&attempt);
         if (rc == SLURM_SUCCESS &&
             (best->rc != SLURM_SUCCESS || test->call->job->start_time < best->start_time)) {
@@ -136,14 +136,14 @@ static bool is_worth_trying(const struct gc_job_test *test, struct gc_split spli
         return is_whole && test->call->min_nodes < split.nodes;
     case GC_WORDING_AS_SLURM:
         /* It would have a part of the job take nodes for the total of the whole. */
-        return !split.nodes && !(has_counts && test->part_nodes && request->wants[0].total &&
-                                 gc_wording_may_merge_tasks(test->call->job, &query));
+        return !split.nodes &&
+               !(has_counts && test->part_nodes && request->wants[0].total &&
+                 gc_wording_of_last_resort(test->call->job, &query) == GC_WORDING_ONE_TASK);
     case GC_WORDING_PER_NODE:
         return split.nodes || (has_counts && names_sockets(request));
     default:
-        return (split.nodes ||
-                (has_counts && (test->part_nodes || request->max_nodes == request->min_nodes))) &&
-               gc_wording_may_merge_tasks(test->call->job, &query);
+        return (split.nodes || has_counts) &&
+               wording == gc_wording_of_last_resort(test->call->job, &query);
     }
 }
 
@@ -199,7 +199,7 @@ static bool settle_for_less(struct gc_plans *plans, struct gc_plan *next)
         if (plans->found[i].wording == GC_WORDING_NODE_COUNT &&
             plans->found[i].split.nodes > tried) {
             *next = (struct gc_plan){.split = plans->found[i].split, GC_WORDING_AS_SLURM};
-            return tried || runs_without_chunks(plans->test, plans->test->request.max_nodes);
+            return tried || gc_runs_without_chunks(plans->test, plans->test->request.max_nodes);
         }
     }
     return false;
@@ -226,15 +226,6 @@ static bool find_next(struct gc_plans *plans, struct gc_plan *next)
     return true;
 }
 
-static bool meets_preferring_node(const struct gc_job_test *test)
-{
-    for (const struct gc_supply *supply = test->supplies;
-         supply < test->supplies + test->supply_count; supply++)
-        if (supply->count && gc_request_meets_mode(&test->request, supply->node->layout, true))
-            return true;
-    return false;
-}
-
 struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
 {
     struct gc_plan next;
@@ -245,7 +236,7 @@ struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
         return NULL;
     plans->is_complete = !find_next(plans, &next);
     if (plans->is_complete) {
-        if (!meets_preferring_node(plans->test))
+        if (!gc_job_test_meets_preferring(plans->test))
             return NULL;
         next = (struct gc_plan){.split = {.is_plain = true}, GC_WORDING_AS_SLURM};
     }

@@ -19,6 +19,7 @@ struct gc_plan {
     struct gc_split split;
     enum gc_wording wording;
     enum gc_plan_state state;
+    bool is_turned_down; /* by cons_tres, on nodes that have an offer now */
 };
 
 struct gc_plans {
@@ -53,6 +54,9 @@ struct gc_outcome {
  */
 void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place,
                   struct gc_outcome *best);
+
+/* Whether plain Slurm would start the job on an idle cluster, on at most so many nodes. */
+bool gc_runs_without_chunks(struct gc_job_test *test, unsigned nodes);
 
 void gc_outcome_clear(struct gc_outcome *outcome);
 

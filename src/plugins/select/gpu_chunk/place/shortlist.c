@@ -138,6 +138,20 @@ int gc_shortlist_now(struct gc_attempt *attempt, struct gc_job_pool *pool)
     return rc;
 }
 
+int gc_shortlist_best(struct gc_attempt *attempt, struct gc_job_pool *pool)
+{
+    struct shortlist list;
+    int rc = SLURM_ERROR;
+
+    attempt->question = GC_ASK_NOW;
+    if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_NOW})) {
+        attempt->count = MIN(attempt->count, list.best);
+        rc = run(&list);
+    }
+    gc_search_clear(&list.search);
+    return rc;
+}
+
 /* The most nodes that the job could have a use for. */
 static unsigned most_nodes(const struct shortlist *list)
 {

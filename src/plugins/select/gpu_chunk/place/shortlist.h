@@ -14,6 +14,9 @@ int gc_shortlist_now(struct gc_attempt *attempt, struct gc_job_pool *pool);
 int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool);
 int gc_shortlist_later(struct gc_attempt *attempt, struct gc_job_pool *pool);
 
+/* As gc_shortlist_now(), with no more nodes than the job takes. */
+int gc_shortlist_best(struct gc_attempt *attempt, struct gc_job_pool *pool);
+
 /* How many nodes to show after `shown` of `all` did not do. */
 unsigned gc_shortlist_widened(unsigned shown, unsigned all);
 

@@ -19,6 +19,24 @@ static void run_stage(struct gc_plans *plans, gc_placer *place, struct gc_outcom
             gc_plans_try(plans, plan, place, best);
 }
 
+/* Words that cons_tres takes on some nodes can fail on others, so a split has a second chance. */
+static void run_now(struct gc_plans *plans, struct gc_outcome *best)
+{
+    const struct gc_job_test *test = plans->test;
+
+    run_stage(plans, gc_shortlist_now, best);
+    for (unsigned i = 0; best->rc != SLURM_SUCCESS && !test->part_nodes && i < plans->count; i++) {
+        struct gc_plan plan = plans->found[i];
+        struct gc_query query = gc_job_test_query(test, plan.split);
+
+        if (!plan.is_turned_down || plan.state != GC_PLAN_RUNS || !plan.split.nodes ||
+            plan.wording >= GC_WORDING_UNTIED)
+            continue;
+        plan.wording = gc_wording_of_last_resort(test->call->job, &query);
+        gc_plans_try(plans, &plan, gc_shortlist_best, best);
+    }
+}
+
 /* Which plans there are does not depend on drains, so this leaves their states as they are. */
 static void run_idle_with_drains(struct gc_plans *plans, struct gc_outcome *best)
 {
@@ -62,7 +80,7 @@ static void run_stages(struct gc_plans *plans, struct gc_outcome *best)
         return;
     }
     if (!in_future)
-        run_stage(plans, gc_shortlist_now, best);
+        run_now(plans, best);
     if (best->rc == SLURM_SUCCESS)
         return;
     gc_candidates_open(&test->candidates, call->candidates);
@@ -124,8 +142,8 @@ static int reserve_unaligned(struct gc_job_test *test)
 
     if (is_chunk_size(test))
         return SLURM_ERROR;
-    for (int i = 0; i < test->cluster->node_count; i++)
-        if (bit_test(test->call->nodes, i) && test->cluster->nodes[i].gpus)
+    GC_EACH_BIT (i, test->call->nodes)
+        if (test->cluster->nodes[i].gpus)
             gc_attempt_show(&attempt, (unsigned)i);
     rc = gc_attempt_run(&attempt);
     bit_copybits(test->call->nodes, attempt.nodes);
@@ -153,8 +171,11 @@ static bool is_left_to_slurm(struct gc_plans *plans)
 
     /* Slurm can crash on one with --spread-job, and overfill nodes for counts of features. */
     if (gc_call_is_reservation(call) || (call->job->bit_flags & SPREAD_JOB) ||
-        gc_features_have_counts(call->job) || !gc_job_test_can_avoid_enforcing(plans->test))
+        gc_features_have_counts(call->job) || !gc_job_test_meets_preferring(plans->test))
         return false;
+    for (unsigned i = 0; i < plans->count; i++)
+        if (plans->found[i].state == GC_PLAN_RUNS)
+            return false;
     run_stage(plans, gc_shortlist_idle, &idle);
     gc_outcome_clear(&idle);
     return idle.rc != SLURM_SUCCESS;
@@ -188,10 +209,10 @@ static int place(struct gc_job_test *test)
     else
         free_job_resources(&call->job->job_resrcs);
     gc_outcome_clear(&best);
-    if (!is_slurms)
-        return best.rc;
-    gc_job_test_avoid_enforcing(test);
-    return gc_drained_call_cons_tres(call);
+    if (is_slurms && gc_job_test_avoid_enforcing(test) &&
+        gc_runs_without_chunks(test, test->request.max_nodes))
+        return gc_call_cons_tres(call);
+    return best.rc;
 }
 
 int gc_stages_run(const struct gc_call *call, struct gc_cluster *cluster)

@@ -79,12 +79,7 @@ static bool read_request(struct gc_job_test *test)
 
 int gc_job_test_first_of_kind(const struct gc_job_test *test, unsigned kind)
 {
-    bitstr_t *nodes = test->cluster->kinds[kind].nodes;
-
-    for (bitoff_t i = MAX(bit_ffs(nodes), 0), last = bit_fls(nodes); i <= last; i++)
-        if (bit_test(nodes, i) && bit_test(test->call->nodes, i))
-            return (int)i;
-    return -1;
+    return gc_bits_next_common(test->cluster->kinds[kind].nodes, test->call->nodes, 0);
 }
 
 static bool has_chunked_node(const struct gc_job_test *test)
@@ -102,37 +97,36 @@ static bool has_chunked_node(const struct gc_job_test *test)
 /* Such a node may turn out to have chunks. */
 static bool has_unknown_node(const struct gc_job_test *test)
 {
-    bitstr_t *nodes = test->cluster->unconfirmed;
-
-    for (bitoff_t i = MAX(bit_ffs(nodes), 0), last = bit_fls(nodes); i <= last; i++)
-        if (bit_test(nodes, i) && bit_test(test->call->nodes, i) &&
-            !gc_cluster_trusts(test->cluster, node_record_table_ptr[i]))
+    GC_EACH_COMMON_BIT (i, test->cluster->unconfirmed, test->call->nodes)
+        if (!gc_cluster_trusts(test->cluster, node_record_table_ptr[i]))
             return true;
     return false;
 }
 
-bool gc_job_test_can_avoid_enforcing(const struct gc_job_test *test)
+static bool meets_mode(const struct gc_job_test *test, unsigned kind, bool prefers)
 {
-    bool prefers = false;
-
-    for (const struct gc_supply *supply = test->supplies;
-         supply < test->supplies + test->supply_count; supply++) {
-        if (!supply->count)
-            continue;
-        if (!gc_request_meets_mode(&test->request, supply->node->layout, false))
-            prefers |= gc_request_meets_mode(&test->request, supply->node->layout, true);
-        else if (supply->required)
-            return false;
-    }
-    return prefers && !has_unknown_node(test);
+    return test->supplies[kind].count &&
+           gc_request_meets_mode(&test->request, test->supplies[kind].node->layout, prefers);
 }
 
-void gc_job_test_avoid_enforcing(const struct gc_job_test *test)
+bool gc_job_test_meets_preferring(const struct gc_job_test *test)
 {
     for (unsigned k = 0; k < test->supply_count; k++)
-        if (test->supplies[k].count &&
-            gc_request_meets_mode(&test->request, test->supplies[k].node->layout, false))
-            bit_and_not(test->call->nodes, test->cluster->kinds[k].nodes);
+        if (meets_mode(test, k, true))
+            return true;
+    return false;
+}
+
+bool gc_job_test_avoid_enforcing(const struct gc_job_test *test)
+{
+    const struct gc_call *call = test->call;
+
+    for (unsigned k = 0; k < test->supply_count; k++)
+        if (meets_mode(test, k, false))
+            bit_and_not(call->nodes, test->cluster->kinds[k].nodes);
+    if (call->heeds_drains && gc_table_has_drains(call->table, call->nodes))
+        bit_and_not(call->nodes, call->table->drained_nodes);
+    return !has_unknown_node(test);
 }
 
 /* A node of the kind, with only those unchunked GPUs that are of the job's Types. */
@@ -171,9 +165,8 @@ static void read_required(struct gc_job_test *test)
     if (!nodes)
         return;
     test->required = xcalloc((size_t)bit_set_count(nodes) + 1, sizeof(*test->required));
-    for (bitoff_t i = MAX(bit_ffs(nodes), 0), last = bit_fls(nodes); i <= last; i++)
-        if (bit_test(nodes, i))
-            test->required[test->required_count++] = (unsigned)i;
+    GC_EACH_BIT (i, nodes)
+        test->required[test->required_count++] = (unsigned)i;
     for (unsigned k = 0; k < test->supply_count; k++)
         test->supplies[k].required = (unsigned)bit_overlap(test->cluster->kinds[k].nodes, nodes);
 }

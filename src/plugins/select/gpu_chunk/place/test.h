@@ -33,10 +33,14 @@ bool gc_job_test_open(struct gc_job_test *test, const struct gc_call *call,
                       struct gc_cluster *cluster);
 void gc_job_test_close(struct gc_job_test *test);
 
-/* Whether some node prefers chunks, and the job can do without those that may enforce them. */
-bool gc_job_test_can_avoid_enforcing(const struct gc_job_test *test);
-/* Takes those out of the call's nodes. */
-void gc_job_test_avoid_enforcing(const struct gc_job_test *test);
+/* Whether one of the job's nodes only prefers chunks. */
+bool gc_job_test_meets_preferring(const struct gc_job_test *test);
+
+/*
+ * Takes out of the call the nodes that enforce chunks or have a drained GPU. False if one that is
+ * left may yet turn out to enforce them.
+ */
+bool gc_job_test_avoid_enforcing(const struct gc_job_test *test);
 
 struct gc_query gc_job_test_query(const struct gc_job_test *test, struct gc_split split);
 

@@ -19,7 +19,7 @@ static int add_count(void *item, void *arg)
 
 bool gc_features_have_counts(const job_record_t *job)
 {
-    return xstrchr(job->details->features, '*');
+    return xstrchr(job->details->features, '*') || xstrchr(job->details->prefer, '*');
 }
 
 unsigned gc_features_whole_job_nodes(const struct gc_call *call)

@@ -41,12 +41,10 @@ static int add_if_near(void *item, void *arg)
 
 static void add_early_on_nodes(struct selection *selection, const struct gc_cluster *cluster)
 {
-    bitstr_t *nodes = selection->nodes;
-
-    for (bitoff_t i = MAX(bit_ffs(nodes), 0), last = bit_fls(nodes); i <= last; i++) {
+    GC_EACH_BIT (i, selection->nodes) {
         const struct gc_node *node = &cluster->nodes[i].node;
 
-        for (unsigned h = 0; bit_test(nodes, i) && h < node->holding_count; h++) {
+        for (unsigned h = 0; h < node->holding_count; h++) {
             job_record_t *job = h && node->holdings[h].job == node->holdings[h - 1].job
                                     ? NULL
                                     : find_job_record(node->holdings[h].job);

@@ -30,11 +30,9 @@ void gc_idle_enter(struct gc_idle *idle, struct gc_call *call, bool keeps_reserv
         .want_count = want_count,
     };
     select_part_record = &idle->no_rows;
-    for (bitoff_t i = MAX(bit_ffs(idle->nodes), 0), last = bit_fls(idle->nodes); i <= last; i++) {
-        if (bit_test(idle->nodes, i)) {
-            idle->usage[saved++] = select_node_usage[i];
-            select_node_usage[i] = (node_use_record_t){.gres_list = select_node_usage[i].gres_list};
-        }
+    GC_EACH_BIT (i, idle->nodes) {
+        idle->usage[saved++] = select_node_usage[i];
+        select_node_usage[i] = (node_use_record_t){.gres_list = select_node_usage[i].gres_list};
     }
     for (unsigned w = 0; w < want_count; w++) {
         idle->wants[w].state = wants[w];
@@ -50,10 +48,9 @@ void gc_idle_enter(struct gc_idle *idle, struct gc_call *call, bool keeps_reserv
 /* Its arrays have a place for every node, which is too much to keep for each waiting job. */
 static void drop_selection(gres_job_state_t *want, bitstr_t *nodes)
 {
-    bitoff_t last = MIN(bit_fls(nodes), (bitoff_t)want->total_node_cnt - 1);
-
-    for (bitoff_t i = MAX(bit_ffs(nodes), 0); want->gres_bit_select && i <= last; i++)
-        FREE_NULL_BITMAP(want->gres_bit_select[i]);
+    GC_EACH_BIT (i, nodes)
+        if (want->gres_bit_select && i < (int)want->total_node_cnt)
+            FREE_NULL_BITMAP(want->gres_bit_select[i]);
     xfree(want->gres_bit_select);
     xfree(want->gres_cnt_node_select);
     want->total_node_cnt = 0;
@@ -74,9 +71,8 @@ void gc_idle_leave(struct gc_idle *idle, job_record_t *job)
         if (!idle->wants[w].had_selection)
             drop_selection(idle->wants[w].state, idle->nodes);
     }
-    for (bitoff_t i = MAX(bit_ffs(idle->nodes), 0), last = bit_fls(idle->nodes); i <= last; i++)
-        if (bit_test(idle->nodes, i))
-            select_node_usage[i] = idle->usage[saved++];
+    GC_EACH_BIT (i, idle->nodes)
+        select_node_usage[i] = idle->usage[saved++];
     select_part_record = idle->rows;
     xfree(idle->usage);
     FREE_NULL_BITMAP(idle->nodes);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/quirks/mask.h"
 
+#include "slurm/bitmap.h"
+
 bool gc_node_has_gpus(const node_record_t *node)
 {
     const gres_node_state_t *gpus = node ? gc_gpustate_of(node) : NULL;
@@ -26,30 +28,20 @@ int gc_gpustate_check_layout(const gres_node_state_t *gpus, const struct gc_chun
     return 0;
 }
 
-static uint64_t word_of(bitstr_t *bits, unsigned word)
-{
-    bitoff_t first = (bitoff_t)word * 64, count = bits ? MIN(bit_size(bits) - first, 64) : 0;
-    uint64_t value = 0;
-
-    for (bitoff_t i = 0; i < count; i++)
-        value |= (uint64_t)(bit_test(bits, first + i) != 0) << i;
-    return value;
-}
-
 void gc_set_add_bits(struct gc_set *set, bitstr_t *bits)
 {
     for (unsigned word = 0; bits && word < GC_SET_WORDS && word * 64 < bit_size(bits); word++)
-        set->word[word] |= word_of(bits, word);
+        set->word[word] |= gc_bits_word(bits, word);
 }
 
 /* Up to 23.02 a GPU's bit is cleared when any one of its shares ends, but its count stays right. */
 static uint64_t shared_word(const gres_node_state_t *shares, unsigned word)
 {
-    uint64_t value = word_of(shares->gres_bit_alloc, word);
+    uint64_t value = gc_bits_word(shares->gres_bit_alloc, word);
 
     for (unsigned i = 0; shares->topo_gres_bitmap && i < shares->topo_cnt; i++)
         if (shares->topo_gres_cnt_alloc[i])
-            value |= word_of(shares->topo_gres_bitmap[i], word);
+            value |= gc_bits_word(shares->topo_gres_bitmap[i], word);
     return value;
 }
 
@@ -59,7 +51,7 @@ static uint64_t busy_word(const gres_node_state_t *gpus, unsigned word)
 
     if (gpus->gres_cnt_alloc >= gpus->gres_cnt_avail)
         return UINT64_MAX;
-    return (gpus->gres_cnt_alloc ? word_of(gpus->gres_bit_alloc, word) : 0) |
+    return (gpus->gres_cnt_alloc ? gc_bits_word(gpus->gres_bit_alloc, word) : 0) |
            (shares && shares->gres_cnt_alloc ? shared_word(shares, word) : 0);
 }
 
@@ -103,7 +95,7 @@ static bool record_has(const gres_node_state_t *gpus, unsigned record, unsigned 
 {
     bitstr_t *bits = gpus->topo_gres_bitmap ? gpus->topo_gres_bitmap[record] : NULL;
 
-    return bits && index < bit_size(bits) && bit_test(bits, index);
+    return gc_bits_have(bits, index);
 }
 
 static bool is_itemized(const gres_node_state_t *gpus)

@@ -92,9 +92,8 @@ int gc_shares_fix(const struct gc_call *call)
 
     if (!wanted || !wanted->gres_bit_select || !call->job->job_resrcs)
         return SLURM_SUCCESS;
-    for (int i = 0; i < node_record_count; i++) {
-        if (bit_test(call->nodes, i) &&
-            !move_off_held(call->table, wanted, node_record_table_ptr[i])) {
+    GC_EACH_BIT (i, call->nodes) {
+        if (!move_off_held(call->table, wanted, node_record_table_ptr[i])) {
             free_job_resources(&call->job->job_resrcs);
             return SLURM_ERROR;
         }
@@ -128,13 +127,10 @@ static void hide_on_node(const struct gc_call *call, const node_record_t *node,
 
 void gc_shares_hide_drained(const struct gc_call *call, struct gc_hidden_shares *hidden)
 {
-    bitstr_t *drained = call->table->drained_nodes;
-
     if (!list_find_first_ro(call->job->gres_list_req, is_shared, call->job))
         return;
-    for (bitoff_t i = MAX(bit_ffs(drained), 0), last = bit_fls(drained); i <= last; i++)
-        if (bit_test(drained, i) && bit_test(call->nodes, i))
-            hide_on_node(call, node_record_table_ptr[i], hidden);
+    GC_EACH_COMMON_BIT (i, call->table->drained_nodes, call->nodes)
+        hide_on_node(call, node_record_table_ptr[i], hidden);
 }
 
 void gc_shares_reveal(struct gc_hidden_shares *hidden)

@@ -3,7 +3,7 @@
 
 static bool changes_job(enum gc_wording wording)
 {
-    return wording == GC_WORDING_PER_NODE || wording == GC_WORDING_ONE_TASK;
+    return wording >= GC_WORDING_PER_NODE;
 }
 
 static void set_aside(struct gc_reworded *old, const job_record_t *job, unsigned want_count,
@@ -73,13 +73,35 @@ static void say_per_node(job_record_t *job, const struct gc_query *query,
     }
 }
 
+/* Leaves only a count of GPUs for each node. The caller says what CPUs go with them. */
+static void untie_gpus(const struct gc_query *query, gres_job_state_t *const *wants)
+{
+    for (unsigned w = 0; w < query->request->want_count; w++) {
+        wants[w]->gres_per_node = query->shares[w];
+        wants[w]->gres_per_socket = wants[w]->gres_per_task = wants[w]->gres_per_job = 0;
+        wants[w]->ntasks_per_gres = wants[w]->cpus_per_gres = wants[w]->def_cpus_per_gres = 0;
+    }
+}
+
+static void say_untied(job_record_t *job, const struct gc_query *query,
+                       gres_job_state_t *const *wants, unsigned nodes)
+{
+    unsigned cpus = MIN(query->need.due_cpus, NO_VAL16 - 1);
+
+    say_per_node(job, query, wants, nodes);
+    untie_gpus(query, wants);
+    job->details->ntasks_per_tres = 0;
+    job->details->pn_min_cpus = MAX(job->details->pn_min_cpus, cpus);
+    job->details->min_cpus = MAX(job->details->min_cpus, cpus * nodes);
+    job->details->orig_cpus_per_task = MAX(job->details->cpus_per_task, 1);
+}
+
 /* Steps lay their tasks out by the CPUs that the job has on each node, so they are none the worse.
  */
 static void say_one_task(job_record_t *job, const struct gc_query *query,
                          gres_job_state_t *const *wants, unsigned nodes, unsigned threads)
 {
-    unsigned usable =
-        query->request->threads_per_core ? MIN(query->request->threads_per_core, threads) : threads;
+    unsigned usable = gc_query_threads(query, threads);
     unsigned cpus = query->request->core_per_task ? gc_query_cores(query, threads) * usable
                                                   : query->need.likely_cpus;
 
@@ -91,20 +113,18 @@ static void say_one_task(job_record_t *job, const struct gc_query *query,
     job->details->min_cpus = cpus * nodes;
     /* The second keeps cons_tres from applying DefCpuPerGPU, which the count has in it. */
     job->details->cpus_per_task = job->details->orig_cpus_per_task = (uint16_t)cpus;
-    for (unsigned w = 0; w < query->request->want_count; w++) {
-        wants[w]->gres_per_node = query->shares[w];
-        wants[w]->gres_per_socket = wants[w]->gres_per_task = wants[w]->gres_per_job = 0;
-        wants[w]->ntasks_per_gres = wants[w]->cpus_per_gres = wants[w]->def_cpus_per_gres = 0;
-    }
+    untie_gpus(query, wants);
 }
 
-bool gc_wording_may_merge_tasks(const job_record_t *job, const struct gc_query *query)
+enum gc_wording gc_wording_of_last_resort(const job_record_t *job, const struct gc_query *query)
 {
     const multi_core_data_t *layout = job->details->mc_ptr;
 
-    return !(layout && layout->ntasks_per_socket &&
-             layout->ntasks_per_socket < query->need.likely_tasks) &&
-           (job->details->task_dist & SLURM_DIST_STATE_BASE) != SLURM_DIST_ARBITRARY;
+    if ((layout && layout->ntasks_per_socket &&
+         layout->ntasks_per_socket < query->need.likely_tasks) ||
+        (job->details->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY)
+        return GC_WORDING_UNTIED;
+    return GC_WORDING_ONE_TASK;
 }
 
 void gc_wording_apply(struct gc_reworded *old, enum gc_wording wording, struct gc_call *call,
@@ -131,6 +151,8 @@ void gc_wording_apply(struct gc_reworded *old, enum gc_wording wording, struct g
         job->gres_list_req_accum = NULL;
     if (wording == GC_WORDING_PER_NODE)
         say_per_node(job, query, wants, nodes);
+    else if (wording == GC_WORDING_UNTIED)
+        say_untied(job, query, wants, nodes);
     else if (wording == GC_WORDING_ONE_TASK)
         say_one_task(job, query, wants, nodes, threads);
 }

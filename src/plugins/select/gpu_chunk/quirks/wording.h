@@ -15,12 +15,13 @@ enum gc_wording {
     GC_WORDING_NODE_LIMIT, /* the same on at most that many */
     GC_WORDING_AS_SLURM, /* as the first, but with the CPUs that cons_tres gives it, however few */
     GC_WORDING_PER_NODE, /* as with -N, --gpus-per-node and --ntasks-per-node */
+    GC_WORDING_UNTIED,   /* the same, with nothing that ties its tasks or CPUs to its GPUs */
     GC_WORDING_ONE_TASK, /* as one task on each node, with all of that node's CPUs and GPUs */
     GC_WORDING_COUNT,
 };
 
-/* False if the job lays its tasks out in a way that GC_WORDING_ONE_TASK would not keep to. */
-bool gc_wording_may_merge_tasks(const job_record_t *job, const struct gc_query *query);
+/* GC_WORDING_ONE_TASK, or GC_WORDING_UNTIED if the job's layout of tasks would be lost by that. */
+enum gc_wording gc_wording_of_last_resort(const job_record_t *job, const struct gc_query *query);
 
 /* What gc_wording_apply() sets aside. */
 struct gc_reworded {

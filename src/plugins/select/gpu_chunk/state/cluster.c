@@ -128,16 +128,13 @@ const struct gc_node *gc_cluster_node(struct gc_cluster *cluster, unsigned index
 void gc_cluster_follow_job(struct gc_cluster *cluster, job_record_t *job, bool ended)
 {
     bitstr_t *nodes = cluster->nodes && job->job_resrcs ? job->job_resrcs->node_bitmap : NULL;
-    bitoff_t first = nodes ? bit_ffs(nodes) : -1;
     uint32_t offset = 0;
 
-    for (bitoff_t i = first; first >= 0 && offset < job->job_resrcs->nhosts &&
-                             i < MIN(bit_size(nodes), cluster->node_count);
-         i++) {
-        struct gc_cluster_node *kept = &cluster->nodes[i];
+    GC_EACH_BIT (i, nodes) {
+        struct gc_cluster_node *kept = i < cluster->node_count ? &cluster->nodes[i] : NULL;
 
-        if (!bit_test(nodes, i))
-            continue;
+        if (!kept || offset >= job->job_resrcs->nhosts)
+            break;
         if (kept->gpus) {
             gc_holdings_remove(&kept->node, job->job_id);
             if (!ended && node_record_table_ptr[i])
@@ -204,9 +201,8 @@ void gc_cluster_update(struct gc_cluster *cluster, bool is_backfill)
         fill(cluster);
     follow_layouts(cluster);
     gc_compat_refresh_rows();
-    for (bitoff_t i = MAX(bit_ffs(cluster->changed), 0), last = bit_fls(cluster->changed);
-         i <= last; i++)
-        if (bit_test(cluster->changed, i) && node_record_table_ptr[i])
+    GC_EACH_BIT (i, cluster->changed)
+        if (node_record_table_ptr[i])
             read_state(cluster, node_record_table_ptr[i]);
     bit_clear_all(cluster->changed);
 }

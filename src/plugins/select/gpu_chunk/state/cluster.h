@@ -10,6 +10,7 @@
 #include "common/place/index.h"
 #include "plugins/select/gpu_chunk/layouts/table.h"
 #include "plugins/select/gpu_chunk/state/switches.h"
+#include "slurm/bitmap.h"
 
 /* Nodes that serve the same jobs when they are idle. */
 struct gc_kind {
@@ -65,7 +66,7 @@ const struct gc_node *gc_cluster_node(struct gc_cluster *cluster, unsigned index
 /* Whether jobs may be given the node's GPUs on the strength of what is known of its layout. */
 static inline bool gc_cluster_trusts(const struct gc_cluster *cluster, const node_record_t *node)
 {
-    return !bit_test(cluster->unconfirmed, node->index) ||
+    return !gc_bits_have(cluster->unconfirmed, node->index) ||
            (!cluster->nodes[node->index].misfit &&
             gc_table_trusts(node, gc_table_get(cluster->table, node)));
 }
