@@ -24,6 +24,7 @@ placement_cluster() {
         [[ ${5:-} ]] && keys=Links=$(links_of "$gpu")
         lines+=("Name=gpu Type=a100 File=@$gpu Cores=$((socket * $4))-$((socket * $4 + $4 - 1)) $keys")
     done
+    cluster_set MinJobAge=2 SlurmctldDebug=error SlurmdDebug=error MaxJobCount=100000
     cluster_gres "${lines[@]}"
     cluster_start
 }
@@ -34,34 +35,18 @@ draw() {
     DRAWN=$((SEED / 16 % $1))
 }
 
-placed() {
-    scontrol -d show job "$1" | sed -nE 's/^ *Nodes=(\S+) CPU_IDs=(\S+) .*IDX:([-,0-9]+).*/\1 \2 \3/p'
-}
-
-no_job_completes() {
-    [[ -z $(squeue -h -t COMPLETING) ]]
-}
-
 # churn_jobs LIVE COUNT FEWEST MOST CAP LIMITS: each job has 1, 2 or 4 GPUs, from FEWEST to MOST
 # CPUs for each but at most CAP, and one of LIMITS time limits. It takes a random one of LIVE slots,
-# whose job leaves, so every set-up sees the same jobs come and go. Prints its slot, and
-# "node cpus gpus" if it started.
+# whose job leaves, so every set-up sees the same jobs come and go.
 churn_jobs() {
-    local sizes=(1 1 2 2 4) jobs=() count slot gpus cpus limit
+    local sizes=(1 1 2 2 4) count slot gpus cpus
     for ((count = 0; count < $2; count++)); do
         draw "$1" && slot=$((count < $1 ? count : DRAWN))
         draw 5 && gpus=${sizes[DRAWN]}
         draw $(($4 - $3 + 1)) && cpus=$((gpus * ($3 + DRAWN)))
-        cpus=$((cpus < $5 ? cpus : $5))
-        draw "$6" && limit=$((60 << DRAWN))
-        if [[ ${jobs[slot]:-} ]]; then
-            scancel "${jobs[slot]}"
-            wait_until no_job_completes
-        fi
-        jobs[slot]=$(salloc --no-shell --immediate --gres="gpu:$gpus" -c"$cpus" -t"$limit" 2>&1 |
-            grep -oP 'Granted job allocation \K\d+' || true)
-        echo "$slot $([[ -z ${jobs[slot]} ]] || placed "${jobs[slot]}")"
-    done
+        draw "$6"
+        echo "$slot $gpus $((cpus < $5 ? cpus : $5)) $((60 << DRAWN))"
+    done | "$GC_BUILD/bench/churn"
 }
 
 # churn SHAPE SEED [links]: SHAPE is the arguments of placement_cluster, then those of churn_jobs

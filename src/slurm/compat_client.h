@@ -37,6 +37,21 @@ static inline uint32_t gc_compat_job_id(const slurm_job_info_t *job)
 #endif
 }
 
+static inline uint32_t gc_compat_allocated_job_id(const resource_allocation_response_msg_t *reply)
+{
+#if GC_SLURM_FROM(25, 11)
+    return reply->step_id.job_id;
+#else
+    return reply->job_id;
+#endif
+}
+
+/* What comes before a count of GPUs in a job's tres_per_node. */
+static inline const char *gc_compat_gpu_prefix(void)
+{
+    return GC_SLURM_FROM(23, 11) ? "gres/gpu:" : "gres:gpu:";
+}
+
 static inline const char *gc_compat_reason_string(uint32_t reason)
 {
 #if GC_SLURM_FROM(24, 5)

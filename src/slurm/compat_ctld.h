@@ -34,10 +34,19 @@
 
 /* Up to 24.11 the commands load the select plugin too, and they lack the controller's data. */
 #pragma weak accounting_enforce
+#pragma weak booting_node_bitmap
 #pragma weak job_list
 #pragma weak last_job_update
 #pragma weak last_node_update
 #pragma weak slurmctld_tres_cnt
+
+#if GC_SLURM_FROM(24, 5)
+#pragma weak power_down_node_bitmap
+#define gc_compat_powered_down_nodes() power_down_node_bitmap
+#else
+#pragma weak power_node_bitmap
+#define gc_compat_powered_down_nodes() power_node_bitmap
+#endif
 
 #if !GC_SLURM_FROM(25, 11)
 #define SELECT_LLN CR_LLN

@@ -21,6 +21,17 @@ static bool weigh(unsigned number, uint64_t *weight, void *visits)
     return *weight;
 }
 
+/* It leaves some out, as it may. */
+static uint64_t alike(unsigned number, void *visits)
+{
+    uint64_t nodes = 0;
+
+    (void)visits;
+    for (unsigned n = 0; n < NODES; n++)
+        nodes |= (uint64_t)(n % 7 && weights[n] == weights[number]) << n;
+    return nodes;
+}
+
 static const struct gc_node *read_node(unsigned number, bool ends, void *visits)
 {
     (void)ends;
@@ -107,8 +118,9 @@ START_TEST(the_best_nodes_are_those_of_the_model)
         struct gc_rank expected[NODES + 1];
         bool visits[NODES];
         struct gc_index index;
-        struct gc_pool pool = {&index, .network = &flat, .weigh = weigh, .node = read_node,
-                               .arg = visits};
+        struct gc_pool pool = {&index,         .network = &flat,
+                               .weigh = weigh, .node = read_node,
+                               .arg = visits,  .alike = round % 2 ? alike : NULL};
         struct gc_search search = {&query, &pool, when, .window = {.until = UINT32_MAX}};
 
         open_cluster(&index, 1 + unit_random(&seed, 16), &seed);

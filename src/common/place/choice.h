@@ -20,12 +20,13 @@ enum {
 
 /*
  * To break a free chunk puts off, by the job's whole limit, both it and the smaller ones around the
- * job, which add up to as much again. So an idle node comes last, and among jobs that end together
- * the smallest chunk wins. On job traces this beats a strict order of the two.
+ * job, which add up to as much again. That counts double, as it is certain and limits are loose. So
+ * an idle node comes last, and among jobs that end together the smallest chunk wins. On job traces
+ * this beats both a strict order of the two and equal weights.
  */
 static inline uint64_t gc_fit_cost(const struct gc_fit *fit)
 {
-    return UINT64_C(2) * GC_DELAY_STEPS * fit->broken + fit->delay;
+    return UINT64_C(4) * GC_DELAY_STEPS * fit->broken + fit->delay;
 }
 
 static inline int gc_fit_compare(const struct gc_fit *a, const struct gc_fit *b)

@@ -146,6 +146,40 @@ static void level_starts(struct gc_search *search, uint32_t start)
         search->ranks[i].start = MAX(search->ranks[i].start, start);
 }
 
+/* The first bucket whose chunks are large enough. */
+static unsigned first_bucket(const struct gc_search *search)
+{
+    const struct gc_index *index = search->pool->index;
+    unsigned first = 0;
+
+    while (first < index->bucket_count && index->buckets[first].size < search->query->gpus)
+        first++;
+    return first;
+}
+
+/* One word of the nodes that are in any bucket from `first` to before `end`. */
+static uint64_t filed_in(const struct gc_index *index, unsigned first, unsigned end, unsigned word)
+{
+    uint64_t nodes = 0;
+
+    for (unsigned b = first; b < end; b++)
+        nodes |= index->buckets[b].nodes[word];
+    return nodes;
+}
+
+/* Ranks the nodes that the index has a free chunk for, and returns whether they are enough. */
+static bool scan_filed(struct gc_search *search, unsigned wanted)
+{
+    const struct gc_index *index = search->pool->index;
+    unsigned first = first_bucket(search);
+
+    for (unsigned word = 0; word * 64 < index->node_count; word++)
+        for (uint64_t nodes = filed_in(index, first, index->bucket_count, word); nodes;
+             nodes &= nodes - 1)
+            add(search, &search->window, word * 64 + (unsigned)__builtin_ctzll(nodes), true);
+    return search->count >= wanted;
+}
+
 /* Visits the nodes in order. Unless `complete`, it leaves out what cannot be among the best. */
 static void scan(struct gc_search *search, unsigned wanted, bool complete)
 {
@@ -185,22 +219,24 @@ static void scan(struct gc_search *search, unsigned wanted, bool complete)
     free(starts.heap);
 }
 
-/* The lowest weight among the pool's nodes in these buckets, or UINT64_MAX. */
-static uint64_t lowest_weight(const struct gc_pool *pool, unsigned first_bucket)
+/* Keeps those of a word's nodes that weigh no more than `*lowest`, which it lowers if it can. */
+static uint64_t keep_lightest(const struct gc_pool *pool, unsigned word, uint64_t nodes,
+                              uint64_t *lowest)
 {
-    const struct gc_index *index = pool->index;
-    uint64_t lowest = UINT64_MAX, weight;
+    uint64_t kept = 0, weight;
 
-    for (unsigned word = 0; word * 64 < index->node_count; word++) {
-        uint64_t nodes = 0;
+    while (nodes) {
+        unsigned number = word * 64 + (unsigned)__builtin_ctzll(nodes);
+        uint64_t alike =
+            (nodes & -nodes) | (pool->alike ? nodes & pool->alike(number, pool->arg) : 0);
 
-        for (unsigned b = first_bucket; b < index->bucket_count; b++)
-            nodes |= index->buckets[b].nodes[word];
-        for (; nodes; nodes &= nodes - 1)
-            if (pool->weigh(word * 64 + (unsigned)__builtin_ctzll(nodes), &weight, pool->arg))
-                lowest = MIN(lowest, weight);
+        if (pool->weigh(number, &weight, pool->arg) && weight <= *lowest) {
+            kept = (weight == *lowest ? kept : 0) | alike;
+            *lowest = weight;
+        }
+        nodes &= ~alike;
     }
-    return lowest;
+    return kept;
 }
 
 /* Whether only end times can make a node of a later bucket better than this rank. */
@@ -221,25 +257,19 @@ static bool scan_index(struct gc_search *search)
 {
     const struct gc_pool *pool = search->pool;
     const struct gc_index *index = pool->index;
-    unsigned first = 0, good = 0;
-    uint64_t lowest, weight, cost = UINT64_MAX;
+    unsigned first = first_bucket(search), good = 0;
+    uint64_t lowest = UINT64_MAX, cost = UINT64_MAX;
 
-    while (first < index->bucket_count && index->buckets[first].size < search->query->gpus)
-        first++;
-    lowest = lowest_weight(pool, first);
+    for (unsigned word = 0; word * 64 < index->node_count; word++)
+        keep_lightest(pool, word, filed_in(index, first, index->bucket_count, word), &lowest);
     for (unsigned b = first; b < index->bucket_count && may_beat(&index->buckets[b], cost); b++) {
         for (unsigned word = 0; word * 64 < index->node_count; word++) {
-            uint64_t nodes = index->buckets[b].nodes[word];
+            uint64_t nodes = index->buckets[b].nodes[word] & ~filed_in(index, first, b, word);
 
-            for (unsigned earlier = first; earlier < b; earlier++)
-                nodes &= ~index->buckets[earlier].nodes[word];
-            for (; nodes; nodes &= nodes - 1) {
+            for (nodes = keep_lightest(pool, word, nodes, &lowest); nodes; nodes &= nodes - 1) {
                 unsigned number = word * 64 + (unsigned)__builtin_ctzll(nodes);
-                const struct gc_rank *rank;
+                const struct gc_rank *rank = add(search, &search->window, number, true);
 
-                if (!pool->weigh(number, &weight, pool->arg) || weight != lowest)
-                    continue;
-                rank = add(search, &search->window, number, true);
                 if (!rank || !is_best_of_bucket(rank, &index->buckets[b]))
                     continue;
                 cost = MIN(cost, gc_fit_cost(&rank->merit.fit));
@@ -267,18 +297,22 @@ static void finish(struct gc_search *search, unsigned wanted)
 void gc_search_best(struct gc_search *search, unsigned wanted)
 {
     const struct gc_pool *pool = search->pool;
+    bool uses_index = search->when == GC_NOW && !pool->required_count && !pool->explain;
 
     search->count = 0;
     search->last_idle = NULL;
-    if (search->when == GC_NOW && wanted == 1 && !pool->required_count && !pool->least_loaded &&
-        pool->network && !pool->explain && scan_index(search)) {
-        search->is_complete = false;
+    search->is_complete = false;
+    if (uses_index && wanted == 1 && !pool->least_loaded && pool->network && scan_index(search)) {
         search->is_routed = true;
         gc_rank_heapify(search->ranks, search->count);
         return;
     }
     search->count = 0;
-    scan(search, wanted, false);
+    /* The index may lag, so it cannot say that there are too few nodes. */
+    if (!uses_index || search->query->request->want_count > 1 || !scan_filed(search, wanted)) {
+        search->count = 0;
+        scan(search, wanted, false);
+    }
     finish(search, wanted);
 }
 

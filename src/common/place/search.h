@@ -23,6 +23,11 @@ struct gc_pool {
     void (*explain)(const struct gc_query *query, unsigned number, enum gc_offer_result verdict,
                     void *arg);
     void *arg;
+    /*
+     * Of the 64 nodes that share a word of a bitmap with this one, some for which `weigh` is sure
+     * to say the same. It may be NULL.
+     */
+    uint64_t (*alike)(unsigned number, void *arg);
 };
 
 enum gc_when {

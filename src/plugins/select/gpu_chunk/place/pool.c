@@ -8,7 +8,7 @@ static bool weigh(unsigned index, uint64_t *weight, void *arg)
     const struct gc_job_pool *pool = arg;
     const node_record_t *node = node_record_table_ptr[index];
 
-    if (!bit_test(pool->nodes, index) || !node)
+    if (!gc_bits_have(pool->nodes, index) || !node)
         return false;
     /* The scheduler has just set this. cons_tres uses the low byte for its own ends. */
     if (pool->test->call->mode == SELECT_MODE_RUN_NOW)
@@ -16,6 +16,45 @@ static bool weigh(unsigned index, uint64_t *weight, void *arg)
     else
         *weight = (uint64_t)gc_node_is_asleep(node) << 32 | node->weight;
     return true;
+}
+
+/* The word of a bitmap that has the node, with a bit for each that is in or out of it alike. */
+static uint64_t same_in(const bitstr_t *nodes, unsigned index)
+{
+    uint64_t word = gc_bits_word(nodes, index / 64);
+
+    return word >> (index % 64) & 1 ? word : ~word;
+}
+
+static uint64_t weigh_alike(unsigned index, void *arg)
+{
+    const struct gc_job_pool *pool = arg;
+    const node_record_t *node = node_record_table_ptr[index];
+
+    if (!node || !gc_bits_have(pool->nodes, index))
+        return ~gc_bits_word(pool->nodes, index / 64);
+    return gc_bits_word(pool->nodes, index / 64) &
+           gc_bits_word(node->config_ptr->node_bitmap, index / 64) &
+           same_in(gc_compat_powered_down_nodes(), index) & same_in(booting_node_bitmap, index);
+}
+
+static bool limits_group_nodes(const slurmdb_qos_rec_t *qos)
+{
+    return qos && qos->grp_tres_ctld && qos->grp_tres_ctld[TRES_ARRAY_NODE] != INFINITE64;
+}
+
+/*
+ * Whether Slurm weighs the job's nodes by their line of slurm.conf and their power state alone. It
+ * also favours nodes that need no reboot, lie in a flexible reservation or count against GrpNodes.
+ */
+static bool weighs_by_config(const job_record_t *job)
+{
+    for (const slurmdb_assoc_rec_t *owner = job->assoc_ptr; owner && owner->usage;
+         owner = owner->usage->parent_assoc_ptr)
+        if (owner->grp_tres_ctld && owner->grp_tres_ctld[TRES_ARRAY_NODE] != INFINITE64)
+            return false;
+    return !slurm_conf.node_features_plugins && !job->resv_ptr &&
+           !limits_group_nodes(job->qos_ptr) && !limits_group_nodes(job->part_ptr->qos_ptr);
 }
 
 /* The core knows the Types of chunked GPUs alone. */
@@ -82,8 +121,8 @@ void gc_job_pool_open(struct gc_job_pool *pool, struct gc_job_test *test,
 
     *pool = (struct gc_job_pool){
         .pool = {&test->cluster->index, test->required, test->required_count, .weigh = weigh,
-                 .node = read_node, .explain = gc_job_test_explains() ? explain : NULL,
-                 .arg = pool},
+                 .node = read_node, .explain = gc_job_test_explains() ? explain : NULL, .arg = pool,
+                 .alike = !when_idle && weighs_by_config(job) ? weigh_alike : NULL},
         .test = test,
         .query = query,
         .nodes = test->call->nodes,
@@ -128,11 +167,10 @@ void gc_job_pool_keep_sample(struct gc_job_pool *pool, unsigned most)
         return;
     own_nodes(pool);
     kept = xcalloc(test->cluster->kind_count + 1, sizeof(*kept));
-    for (int i = 0; i < test->cluster->node_count; i++) {
+    GC_EACH_BIT (i, pool->nodes) {
         const struct gc_cluster_node *node = &test->cluster->nodes[i];
 
-        if (bit_test(pool->nodes, i) && !(required && bit_test(required, i)) &&
-            (!node->gpus || kept[node->kind]++ >= most))
+        if (!gc_bits_have(required, (unsigned)i) && (!node->gpus || kept[node->kind]++ >= most))
             bit_clear(pool->nodes, i);
     }
     xfree(kept);
