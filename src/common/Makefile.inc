@@ -7,6 +7,7 @@ libcommon_a_SOURCES = \
 	%D%/chunk/store.c %D%/chunk/store.h \
 	%D%/chunk/tree.c %D%/chunk/tree.h \
 	%D%/error.c %D%/error.h \
+	%D%/hash.h \
 	%D%/place/advice.c %D%/place/advice.h \
 	%D%/place/choice.c %D%/place/choice.h \
 	%D%/place/index.c %D%/place/index.h \

@@ -38,6 +38,7 @@
 #pragma weak job_list
 #pragma weak last_job_update
 #pragma weak last_node_update
+#pragma weak last_part_update
 #pragma weak slurmctld_tres_cnt
 
 #if GC_SLURM_FROM(24, 5)

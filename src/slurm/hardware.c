@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/hardware.h"
 
+#include "common/hash.h"
 #include "slurm/bitmap.h"
 #include "slurm/gpustate.h"
 
@@ -90,23 +91,17 @@ void gc_hardware_keep_types(struct gc_node *hardware, const gres_node_state_t *g
     gc_node_count_gpus(hardware);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
 uint64_t gc_hardware_hash(const struct gc_node *hardware, const node_record_t *node)
 {
+    const char *gres = node->config_ptr->gres;
     /* The memory that like nodes report differs by a few MB, and slurm.conf has the least. */
-    uint64_t hash = mix(mix(1, (uintptr_t)hardware->layout), node->config_ptr->real_memory);
+    uint64_t hash = gc_hash(gc_hash(1, (uintptr_t)hardware->layout), node->config_ptr->real_memory);
 
-    hash = mix(mix(mix(hash, node->mem_spec_limit), node->tot_sockets), hardware->threads);
+    hash =
+        gc_hash(gc_hash(gc_hash(hash, node->mem_spec_limit), node->tot_sockets), hardware->threads);
     for (unsigned s = 0; s < hardware->socket_count; s++)
-        hash = mix(hash, hardware->sockets[s].cores);
+        hash = gc_hash(hash, hardware->sockets[s].cores);
     for (unsigned i = 0; i < hardware->gpu_count; i++)
-        hash = mix(hash, hardware->gpus[i].sockets + 1);
-    for (const char *c = node->config_ptr->gres; c && *c; c++)
-        hash = mix(hash, (unsigned char)*c);
-    return hash;
+        hash = gc_hash(hash, hardware->gpus[i].sockets + 1);
+    return gres ? gc_hash_bytes(hash, gres, strlen(gres)) : hash;
 }

@@ -61,3 +61,11 @@ ours_runs() {
     fares 'nodes=1 threads=2 sizes=2,4,8 round=up DefCpuPerGPU=1' --gres=gpu:9 --mem-per-cpu=3000
     has "$output" 'would run is 4.'
 }
+
+@test "the timing search starts, estimates and preempts under a load" {
+    # Only its figures can fail it with 1, and they belong to the benchmarks.
+    run "$BATS_TEST_DIRNAME/../../scripts/compare" --time --setup 'nodes=2 load=scattered preempt=cancel' \
+        -- --gres=gpu:4 --partition=whole
+    ((status < 2))
+    has "$output" '2 timings, '
+}

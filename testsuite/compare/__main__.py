@@ -5,6 +5,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from random import Random
 from typing import Iterator
 
@@ -15,6 +16,7 @@ from .report import Report, describe
 from .request import Request
 from .rounds import Pair, Side, together
 from .setups import Setup
+from .timing import Timing, draw_load, draw_reach, print_timings, time_requests
 
 SHRUNK_PER_SETUP = 2
 
@@ -31,6 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--examples", type=int, default=4, metavar="N",
         help="findings to shrink and print, of each kind (default 4)")
     add("--excused", action="store_true", help="also print plain Slurm's own faults")
+    add("--time", action="store_true",
+        help="compare the controllers' CPU time under random loads, and print the worst")
     add("--setup", metavar="WORDS", help="use this set-up alone, written as a finding prints it")
     add("--keep", action="store_true", help="with options after --, leave both clusters up")
     add("options", nargs="*", help="after --, sbatch's options for one request to replay")
@@ -93,25 +97,48 @@ def explore(arguments: argparse.Namespace, release: Release, report: Report, fir
             for (kind, _), verdict in zip(chosen, shrunk):
                 report.add_example(kind, verdict)
     except (RuntimeError, ControllerLost) as error:
-        report.errors.append(f"--setup '{setup}': {str(error) or 'a controller died at its start'}")
+        report.add_error(setup, error)
     if sys.stderr.isatty():
         print(f"{report.states.total()} requests, {report.kinds.total()} findings", end="\r",
               file=sys.stderr)
+
+
+def time_setup(arguments: argparse.Namespace, release: Release, report: Report,
+               first: int) -> list[Timing]:
+    rng = Random(f"{arguments.seed}/{first // arguments.per_setup}")
+    setup = arguments.setup or draw_load(rng, draw_setup(rng, release))
+    setup = replace(setup, load=setup.load or "idle")
+    requests = [arguments.request] if arguments.options else [
+        draw_reach(rng, draw_request(rng, setup, release))
+        for _ in range(min(arguments.per_setup, arguments.requests - first))]
+    try:
+        with started(setup, release, arguments.keep) as pair:
+            return time_requests(pair, requests, release)
+    except (RuntimeError, ControllerLost) as error:
+        report.add_error(setup, error)
+        return []
 
 
 def main() -> int:
     arguments = parse_arguments()
     release = tuple(map(int, os.environ["GC_SLURM_RELEASE"].split(".")[:2]))
     report = Report(arguments.examples)
+    firsts = range(0, 1 if arguments.options else arguments.requests, arguments.per_setup)
+    if arguments.time:
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            parts = pool.map(lambda first: time_setup(arguments, release, report, first), firsts)
+            timings = [timing for part in parts for timing in part]
+        report.print_errors()
+        slow = print_timings(timings, arguments.examples)
+        return 2 if report.errors else 1 if slow else 0
     if arguments.options:
         try:
             replay(arguments, release, report)
         except (RuntimeError, ControllerLost) as error:
-            report.errors.append(f"the set-up: {str(error) or 'a controller died at its start'}")
+            report.add_error(arguments.setup, error)
     else:
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            list(pool.map(lambda first: explore(arguments, release, report, first),
-                          range(0, arguments.requests, arguments.per_setup)))
+            list(pool.map(lambda first: explore(arguments, release, report, first), firsts))
     report.print(arguments.excused)
     return 2 if report.errors else 1 if report.kinds else 0
 

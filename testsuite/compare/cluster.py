@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """One private cluster, started through scripts/cluster.sh, that runs rounds of requests."""
+import ctypes
 import os
 import re
 import shlex
@@ -140,6 +141,24 @@ class Cluster:
         if done.returncode:
             raise RuntimeError(f"{shlex.join(words)}: {done.stderr}{self.log_tail()}")
         return done.stdout
+
+    def allocate(self, *options: str) -> str:
+        """Asks as salloc does, which is answered in one RPC. Returns the job's id, if it has one."""
+        with subprocess.Popen(["salloc", "--no-shell", *options], stdin=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE, text=True, env=self.environment) as salloc:
+            found = next(filter(None, (re.search(r"job allocation (\d+)", line)
+                                       for line in salloc.stderr or ())), None)
+            # It would wait for nodes that never wake.
+            salloc.kill()
+        if not self.alive():
+            raise ControllerLost
+        return found[1] if found else ""
+
+    def cpu_seconds(self) -> float:
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self.pid, ctypes.byref(clock)):
+            raise ControllerLost
+        return time.clock_gettime(clock.value)
 
     def wait(self, condition: Callable[[], bool]) -> None:
         deadline = time.monotonic() + WAIT_SECONDS

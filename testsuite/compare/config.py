@@ -14,6 +14,7 @@ from .setups import CLUSTER_KEYS, MOST_NODES, PARTITION_KEYS, RESERVED_NODES, Se
 PARTITIONS = 64
 MARKER_PARTITION = f"p{PARTITIONS}"
 FILLER = "filler"
+WHOLE = "whole"  # for timing, a partition of every node
 EVERY_PARTITION = range(PARTITIONS + 1)
 
 
@@ -38,6 +39,8 @@ def settings(setup: Setup, plain: bool) -> list[str]:
              "MinJobAge=2", "MessageTimeout=30",
              f"PartitionName={MARKER_PARTITION} Nodes={hostlist(setup.nodes, PARTITIONS)}"]
     lines += [f"{key}={value}" for key, value in setup.settings if key in CLUSTER_KEYS]
+    if setup.preempt:
+        lines += ["PreemptType=preempt/partition_prio", f"PreemptMode={setup.preempt}"]
     if setup.topology:
         lines.append(f"TopologyPlugin=topology/{setup.topology}")
     return lines if plain else lines + ["JobSubmitPlugins=gpu_chunk"]
@@ -59,9 +62,14 @@ def nodes(setup: Setup) -> list[tuple[str, str]]:
 
 def partitions(setup: Setup) -> list[str]:
     limits = "".join(f" {key}={value}" for key, value in setup.settings if key in PARTITION_KEYS)
-    return [f"PartitionName=p{partition} Nodes={hostlist(setup.nodes, partition)}{limits}"
-            + " Default=YES" * (partition == 0) for partition in range(PARTITIONS)] + [
-        f"PartitionName={FILLER} Nodes=ALL"] * bool(setup.busy)
+    lines = [f"PartitionName=p{partition} Nodes={hostlist(setup.nodes, partition)}{limits}"
+             + " Default=YES" * (partition == 0) for partition in range(PARTITIONS)]
+    if setup.load:
+        lines.append(f"PartitionName={WHOLE} Nodes=ALL{limits}")
+    # A victim outlives its preemption, so that the same can be timed again.
+    if setup.busy or setup.load:
+        lines.append(f"PartitionName={FILLER} Nodes=ALL PriorityTier=0 GraceTime=60000")
+    return lines
 
 
 def fillers(setup: Setup) -> list[list[str]]:
@@ -70,6 +78,20 @@ def fillers(setup: Setup) -> list[list[str]]:
              "--cpus-per-task=1", f"--nodelist={hostlist([node], *range(PARTITIONS))}"]
             for node, shape in setup.nodes.items() if setup.busy_gpus(node)
             for _ in range(shape.gpus)]
+
+
+def load(setup: Setup) -> Iterable[list[str]]:
+    """Options of the jobs that make up the set-up's load, each on one node of some partitions."""
+    for node, shape in setup.nodes.items():
+        size = min(shape.domains[0].sizes, default=1)
+        gpus = [[f"--gres=gpu:{size}", "--cpus-per-task=1", "--mem=100"]] * (shape.gpus // size)
+        jobs = {"gpus": gpus, "scattered": gpus, "memory": [["--mem=0"]],
+                "cpus": [[f"--cpus-per-task={shape.cpus}", "--mem=100"]]}.get(setup.load, [])
+        for first in range(0, len(EVERY_PARTITION), 13):
+            for at, options in enumerate(jobs):
+                yield [f"--partition={FILLER}", f"--time={60 + (first * node + 37 * at) % 600}",
+                       f"--nodelist={hostlist([node], *EVERY_PARTITION[first:first + 13])}",
+                       *options]
 
 
 def shape_gres(shape: Shape, plain: bool) -> Iterable[str]:
@@ -104,8 +126,9 @@ def topology(setup: Setup) -> list[str]:
              for partition in EVERY_PARTITION for at, members in enumerate(halves)]
     if setup.topology == "block":
         return lines + [f"BlockSizes={half},{2 * half}"]
-    return lines + [f"SwitchName=top{partition} Switches=leaf{partition}x[0-{len(halves) - 1}]"
-                    for partition in EVERY_PARTITION]
+    lines += [f"SwitchName=top{partition} Switches=leaf{partition}x[0-{len(halves) - 1}]"
+              for partition in EVERY_PARTITION]
+    return lines + [f"SwitchName=root Switches=top[0-{PARTITIONS}]"] * bool(setup.load)
 
 
 def reservations(setup: Setup, release: Release) -> list[str]:

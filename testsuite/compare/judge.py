@@ -43,8 +43,7 @@ def judge_shortfalls(verdict: Verdict) -> Inquiry[None]:
         # Slurm alone has made this allocation, and how short that falls depends on the nodes.
         plain_short = dict.fromkeys(plain_short, 0.0)
     for name, fraction in shortfalls(setup, request, ours).items():
-        excuse = quirks.excuse_shortfall(name, fraction, plain_short) \
-            or quirks.excuse_busy_shortfall(setup, name, plain_short)
+        excuse = quirks.excuse_shortfall(name, fraction, plain_short)
         if not excuse and not any(setup.nodes[held.node].enforces for held in ours.held):
             same = yield from shortfalls_on_same_nodes(verdict)
             excuse = quirks.excuse_shortfall(name, fraction, same)

@@ -79,10 +79,3 @@ def excuse_stuck(setup: Setup, request: Request, plain: Outcome, ours: Outcome) 
 def excuse_shortfall(name: str, fraction: float, plain: dict[str, float]) -> str | None:
     """`plain` has plain Slurm's shortfalls, each with the fraction that its job has."""
     return f"is as short of {name}" if plain.get(name, 1.0) <= fraction else None
-
-
-def excuse_busy_shortfall(setup: Setup, name: str, plain: dict[str, float]) -> str | None:
-    """How far short of a total it starts a job depends on whether gres.conf has Cores."""
-    holds = setup.busy and name == "GPUs" and name in plain and not all(
-        shape.affinity for shape in setup.shapes)
-    return "is short of GPUs too, on busy nodes" if holds else None

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 from .judge import Verdict
 from .outcome import State
+from .setups import Setup
 
 
 def describe(verdict: Verdict, evidence: str = "") -> str:
@@ -47,6 +48,13 @@ class Report:
             if verdict not in self.examples[kind]:
                 self.examples[kind].append(verdict)
 
+    def add_error(self, setup: Setup, error: Exception) -> None:
+        self.errors.append(f"--setup '{setup}': {str(error) or 'a controller died'}")
+
+    def print_errors(self) -> None:
+        for error in self.errors:
+            print(f"== could not run {error}\n")
+
     def print(self, show_excused: bool) -> None:
         for excuse, verdicts in sorted(self.excused.items()) if show_excused else ():
             print(f"== excused, as plain Slurm {excuse}: {len(verdicts)}")
@@ -56,8 +64,7 @@ class Report:
             print(f"== {kind}: {count}")
             for verdict in self.examples[kind]:
                 print(describe(verdict, verdict.findings[kind]))
-        for error in self.errors:
-            print(f"== could not run {error}\n")
+        self.print_errors()
         for kind, count in self.kinds.most_common():
             print(f"{count:6} {kind}")
         accepted = self.states[State.RUNS] + self.states[State.STUCK]

@@ -11,7 +11,9 @@ from .request import Request
 PARTITION_KEYS = ("MinNodes", "MaxNodes", "MaxCPUsPerNode")
 CLUSTER_KEYS = ("DefCpuPerGPU", "DefMemPerGPU", "DefMemPerCPU", "MaxMemPerCPU",
                 "EnforcePartLimits")
-OWN_KEYS = ("select", "topology", "reserve", "busy")
+OWN_KEYS = ("select", "topology", "reserve", "busy", "load", "preempt")
+# What other jobs hold of every node. "scattered" is every second of the smallest chunks.
+LOADS = ("idle", "gpus", "scattered", "cpus", "memory")
 MOST_NODES = 9
 RESERVED_NODES = (1, 2)
 
@@ -131,6 +133,8 @@ class Setup:
     topology: str = ""  # tree or block, with half of the nodes in each leaf or block
     reserve: str = ""  # on RESERVED_NODES: nodes, cores (half of them), or a number of GPUs
     busy: str = ""  # the GPUs that other jobs hold on each node, as in 0,3//1/2-5
+    load: str = ""  # for timing: one of LOADS
+    preempt: str = ""  # for timing: the PreemptMode of the load's jobs
 
     @cached_property
     def nodes(self) -> dict[int, Shape]:
@@ -192,4 +196,6 @@ class Setup:
             raise ValueError("reserve is nodes, cores or a number of GPUs")
         if setup.busy and (setup.topology or len(setup.busy.split("/")) != len(setup.nodes)):
             raise ValueError("busy lists GPUs for each node, and needs no topology")
+        if setup.load not in ("", *LOADS):
+            raise ValueError(f"load is one of {', '.join(LOADS)}")
         return setup

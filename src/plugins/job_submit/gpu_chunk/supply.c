@@ -2,6 +2,7 @@
 #include "plugins/job_submit/gpu_chunk/supply.h"
 
 #include "common/wordlist.h"
+#include "slurm/bitmap.h"
 #include "slurm/gpustate.h"
 #include "slurm/hardware.h"
 
@@ -34,7 +35,7 @@ static void keep_feature(struct gc_submit_nodes *nodes, const char *feature)
         nodes->is_rough = true;
         return;
     }
-    for (int i = 0; i < node_record_count; i++)
+    GC_EACH_BIT (i, nodes->usable)
         if (node_record_table_ptr[i] &&
             !gc_list_has_word(node_record_table_ptr[i]->features, feature, strlen(feature)))
             bit_clear(nodes->usable, i);
@@ -87,12 +88,34 @@ void gc_submit_nodes_close(struct gc_submit_nodes *nodes)
     FREE_NULL_BITMAP(nodes->named);
 }
 
-/* What the last node of the stock was read from. */
-struct last_read {
+/* A node that has been read, and stands for those like it. */
+struct sample {
     const config_record_t *config;
     const struct gc_layout *layout;
     unsigned supply;
 };
+
+enum {
+    MAX_SAMPLES = 16
+};
+
+static bool have_same_hardware(const config_record_t *a, const config_record_t *b)
+{
+    return a == b ||
+           (a->cpus == b->cpus && a->tot_sockets == b->tot_sockets && a->threads == b->threads &&
+            a->real_memory == b->real_memory && a->core_spec_cnt == b->core_spec_cnt &&
+            a->mem_spec_limit == b->mem_spec_limit && !xstrcmp(a->gres, b->gres));
+}
+
+/* Nodes that have one layout and the same hardware in slurm.conf are taken to be alike. */
+static const struct sample *find_sample(const struct sample *samples, unsigned count,
+                                        const node_record_t *node, const struct gc_layout *layout)
+{
+    for (const struct sample *sample = samples; sample < samples + count; sample++)
+        if (sample->layout == layout && have_same_hardware(sample->config, node->config_ptr))
+            return sample;
+    return NULL;
+}
 
 static unsigned add_kind(struct gc_stock *stock, uint64_t **hashes, const node_record_t *node,
                          const struct gc_request *request, const struct gc_layout *layout)
@@ -123,25 +146,28 @@ static unsigned add_kind(struct gc_stock *stock, uint64_t **hashes, const node_r
 void gc_stock_open(struct gc_stock *stock, const struct gc_submit_nodes *nodes,
                    const struct gc_request *request, gc_layout_source *layout_of)
 {
-    struct last_read last = {0};
+    struct sample samples[MAX_SAMPLES];
+    unsigned sampled = 0;
     uint64_t *hashes = xcalloc(1, sizeof(*hashes));
 
     *stock = (struct gc_stock){.has_other_limits = nodes->is_rough};
-    for (int i = 0; i < node_record_count; i++) {
+    GC_EACH_BIT (i, nodes->usable) {
         const node_record_t *node = node_record_table_ptr[i];
-        const struct gc_layout *layout;
+        const struct gc_layout *layout = node ? layout_of(node) : NULL;
+        const struct sample *sample;
 
-        if (!node || !bit_test(nodes->usable, i))
+        if (!node)
             continue;
-        /* Neighbours from one line of slurm.conf that have one layout are taken to be alike. */
-        layout = layout_of(node);
-        if (node->config_ptr != last.config || layout != last.layout)
-            last = (struct last_read){node->config_ptr, layout,
-                                      add_kind(stock, &hashes, node, request, layout)};
-        if (last.supply >= stock->count)
+        sample = find_sample(samples, MIN(sampled, MAX_SAMPLES), node, layout);
+        if (!sample) {
+            samples[sampled % MAX_SAMPLES] = (struct sample){
+                node->config_ptr, layout, add_kind(stock, &hashes, node, request, layout)};
+            sample = &samples[sampled++ % MAX_SAMPLES];
+        }
+        if (sample->supply >= stock->count)
             continue;
-        stock->supplies[last.supply].count++;
-        stock->supplies[last.supply].required += nodes->named && bit_test(nodes->named, i);
+        stock->supplies[sample->supply].count++;
+        stock->supplies[sample->supply].required += gc_bits_have(nodes->named, (unsigned)i);
     }
     xfree(hashes);
 }

@@ -19,6 +19,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/place/shortlist.c %D%/place/shortlist.h \
 	%D%/place/stages.c %D%/place/stages.h \
 	%D%/place/test.c %D%/place/test.h \
+	%D%/place/verdicts.c %D%/place/verdicts.h \
 	%D%/plugin.c \
 	%D%/quirks/features.c %D%/quirks/features.h \
 	%D%/quirks/horizon.c %D%/quirks/horizon.h \

@@ -12,6 +12,7 @@ struct mask {
     gres_node_state_t *gpus; /* NULL if none are hidden */
     struct gc_hidden hidden;
     gc_list_t *copy, *usage; /* the node's GRES for this attempt, and what that replaces */
+    bool is_shared;          /* the copy is that of the mask before */
     uint64_t weight;
 };
 
@@ -34,6 +35,26 @@ static bool shows_unchunked(const struct gc_attempt *attempt, const struct gc_of
     return false;
 }
 
+/* Whether the node can show cons_tres the same idle copy of its GRES as the one before it. */
+static bool is_like_last(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
+{
+    const struct gc_cluster_node *nodes = attempt->test->cluster->nodes;
+
+    if (attempt->question != GC_ASK_IDLE || shown == attempt->shown ||
+        nodes[shown->index].kind != nodes[shown[-1].index].kind ||
+        gc_attempt_masks(attempt, shown) != gc_attempt_masks(attempt, shown - 1))
+        return false;
+    return !gc_attempt_masks(attempt, shown) ||
+           !memcmp(&shown->offer.shown, &shown[-1].offer.shown, sizeof(shown->offer.shown));
+}
+
+static void put_copy(const struct gc_shown_node *shown, struct mask *mask, gc_list_t *copy)
+{
+    mask->copy = copy;
+    mask->usage = select_node_usage[shown->index].gres_list;
+    select_node_usage[shown->index].gres_list = copy;
+}
+
 static void put_mask(const struct gc_attempt *attempt, const struct gc_shown_node *shown,
                      struct mask *mask)
 {
@@ -42,11 +63,14 @@ static void put_mask(const struct gc_attempt *attempt, const struct gc_shown_nod
     gres_node_state_t *gpus = kept->gpus;
 
     *mask = (struct mask){.weight = node->sched_weight};
+    mask->is_shared = is_like_last(attempt, shown);
+    if (mask->is_shared) {
+        put_copy(shown, mask, mask[-1].copy);
+        return;
+    }
     /* A reservation may be placed under the node read lock, so it must leave the node as it is. */
     if (attempt->question == GC_ASK_IDLE || gc_call_is_reservation(attempt->test->call)) {
-        mask->copy = gres_node_state_list_dup(node->gres_list);
-        mask->usage = select_node_usage[shown->index].gres_list;
-        select_node_usage[shown->index].gres_list = mask->copy;
+        put_copy(shown, mask, gres_node_state_list_dup(node->gres_list));
         gpus = gc_gpustate_find(mask->copy);
         if (attempt->question == GC_ASK_IDLE)
             gres_node_state_dealloc_all(mask->copy);
@@ -79,10 +103,10 @@ static void take_mask(const struct gc_shown_node *shown, struct mask *mask)
     node_record_table_ptr[shown->index]->sched_weight = mask->weight;
     if (mask->gpus)
         gc_gpustate_reveal(mask->gpus, &mask->hidden);
-    if (mask->copy) {
+    if (mask->copy)
         select_node_usage[shown->index].gres_list = mask->usage;
+    if (!mask->is_shared)
         FREE_NULL_LIST(mask->copy);
-    }
 }
 
 static int ask(const struct gc_attempt *attempt, struct gc_call *call)

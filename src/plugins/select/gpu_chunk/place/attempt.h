@@ -30,6 +30,9 @@ struct gc_attempt {
     uint32_t max_nodes;    /* if not 0, a further limit */
     gc_list_t *candidates; /* may be NULL */
     time_t horizon;        /* for GC_ASK_WHEN: if not 0, no later start is of interest */
+    /* Is asked after a failure, before more is spent on the job. It may be NULL if nothing is. */
+    bool (*could_ever_run)(void *arg);
+    void *arg;
 
     struct gc_shown_node *shown;
     unsigned count, room;

@@ -260,7 +260,7 @@ int gc_commit(const struct gc_attempt *attempt)
 {
     const struct gc_shown_node *end = attempt->shown + attempt->count;
 
-    if (gc_commit_lacks_gpus(attempt) ||
+    if (gc_commit_lacks_gpus(attempt) || gc_commit_lacks_total(attempt) ||
         (attempt->query->split.is_plain && overfills_memory(attempt)) ||
         (attempt->wording != GC_WORDING_AS_SLURM && gc_commit_lacks_cpus(attempt)))
         return SLURM_ERROR;

@@ -3,21 +3,31 @@
 
 #include "plugins/select/gpu_chunk/place/shortlist.h"
 
+static bool runs_unmasked(struct gc_attempt *attempt, const struct gc_job_pool *pool)
+{
+    attempt->count = 0;
+    GC_EACH_BIT (i, pool->nodes)
+        if (attempt->test->cluster->nodes[i].gpus)
+            gc_attempt_show(attempt, (unsigned)i);
+    return gc_attempt_run(attempt) == SLURM_SUCCESS;
+}
+
 bool gc_runs_without_chunks(struct gc_job_test *test, unsigned nodes)
 {
     struct gc_query query = gc_job_test_query(test, (struct gc_split){0});
     struct gc_attempt attempt = {test,        &query,           GC_WORDING_AS_SLURM,
                                  GC_ASK_IDLE, .unmasked = true, .max_nodes = nodes};
-    struct gc_job_pool pool;
+    struct gc_job_pool pool, sample;
     bool runs;
 
     gc_job_pool_open(&pool, test, &query, NULL, true);
-    gc_job_pool_keep_sample(&pool, nodes);
-    GC_EACH_BIT (i, pool.nodes)
-        if (test->cluster->nodes[i].gpus)
-            gc_attempt_show(&attempt, (unsigned)i);
-    runs = gc_attempt_run(&attempt) == SLURM_SUCCESS;
+    gc_job_pool_open(&sample, test, &query, NULL, true);
+    gc_job_pool_keep_sample(&sample, MIN(nodes, gc_job_test_most_nodes(test, &query)));
+    runs = runs_unmasked(&attempt, &sample) ||
+           (!gc_job_pool_is_uniform(&pool) && !bit_equal(pool.nodes, sample.nodes) &&
+            runs_unmasked(&attempt, &pool));
     gc_attempt_clear(&attempt);
+    gc_job_pool_close(&sample);
     gc_job_pool_close(&pool);
     return runs;
 }
@@ -49,6 +59,7 @@ void gc_plans_open(struct gc_plans *plans, struct gc_job_test *test)
                    test->shares_cores ? GC_CPUS_SHARED : GC_CPUS_LEAST,
                    gc_call_is_reservation(test->call), test->part_nodes, needs_nodes,
                    gc_job_test_explains() ? explain : NULL, test},
+        .verdicts = gc_verdicts_of(test),
     };
 }
 
@@ -79,23 +90,58 @@ static bool has_other_sockets(const struct gc_attempt *attempt)
     return matter && has_choice;
 }
 
+static bool runs_when_idle(struct gc_plans *plans, struct gc_plan *plan)
+{
+    struct gc_outcome outcome = {.rc = SLURM_ERROR};
+
+    if (plan->verdict == GC_UNTESTED)
+        gc_plans_try(plans, plan, gc_shortlist_idle, &outcome);
+    gc_outcome_clear(&outcome);
+    return plan->verdict == GC_RUNS;
+}
+
+struct trial {
+    struct gc_plans *plans;
+    struct gc_plan *plan;
+};
+
+static bool could_ever_run(void *arg)
+{
+    const struct trial *trial = arg;
+
+    return runs_when_idle(trial->plans, trial->plan);
+}
+
+static struct gc_query query_for(const struct gc_job_test *test, const struct gc_plan *plan)
+{
+    struct gc_query query = gc_job_test_query(test, plan->split);
+
+    /* In any other words, a job that cons_tres leaves short is not started. */
+    if (plan->wording != GC_WORDING_AS_SLURM)
+        query.need.least_cpus = query.need.due_cpus;
+    return query;
+}
+
 void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place,
                   struct gc_outcome *best)
 {
     struct gc_job_test *test = plans->test;
-    struct gc_query query = gc_job_test_query(test, plan->split);
+    struct gc_query query = query_for(test, plan);
+    struct trial trial = {plans, plan};
     bool when_idle = place == gc_shortlist_idle;
     int rc = SLURM_ERROR;
 
     for (bool go_on = true; go_on; query.passed_over++) {
-        struct gc_attempt attempt = {.test = test, .query = &query, .wording = plan->wording};
+        struct gc_attempt attempt = {test, &query, plan->wording, .could_ever_run = could_ever_run,
+                                     .arg = &trial};
         struct gc_job_pool pool;
 
         gc_job_pool_open(&pool, test, &query, plan->split.is_plain ? NULL : &plans->splits,
                          when_idle);
         rc = place(&attempt, &pool);
         plan->is_turned_down |= place == gc_shortlist_now && rc != SLURM_SUCCESS && attempt.nodes;
-        go_on = rc != SLURM_SUCCESS && has_other_sockets(&attempt);
+        go_on = rc != SLURM_SUCCESS && (when_idle || !attempt.nodes || could_ever_run(&trial)) &&
+                has_other_sockets(&attempt);
         if (rc == SLURM_SUCCESS &&
             (best->rc != SLURM_SUCCESS || test->call->job->start_time < best->start_time)) {
             gc_outcome_clear(best);
@@ -109,8 +155,10 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
         gc_job_pool_close(&pool);
         gc_attempt_clear(&attempt);
     }
-    if (when_idle)
-        plan->state = rc == SLURM_SUCCESS ? GC_PLAN_RUNS : GC_PLAN_FAILS;
+    if (!when_idle || test->idle_heeds_drains)
+        return;
+    plan->verdict = rc == SLURM_SUCCESS ? GC_RUNS : GC_FAILS;
+    gc_verdicts_keep(plans->verdicts, plan->split, plan->wording, plan->verdict);
 }
 
 static bool names_sockets(const struct gc_request *request)
@@ -156,16 +204,6 @@ static enum gc_wording wording_from(const struct gc_job_test *test, struct gc_sp
     return wording;
 }
 
-static bool runs_when_idle(struct gc_plans *plans, struct gc_plan *plan)
-{
-    struct gc_outcome outcome = {.rc = SLURM_ERROR};
-
-    if (plan->state == GC_PLAN_UNTESTED)
-        gc_plans_try(plans, plan, gc_shortlist_idle, &outcome);
-    gc_outcome_clear(&outcome);
-    return plan->state == GC_PLAN_RUNS;
-}
-
 /* Follows the last plan, which it may have to test for that, with other words for its split. */
 static bool reword(struct gc_plans *plans, struct gc_plan *next)
 {
@@ -175,7 +213,9 @@ static bool reword(struct gc_plans *plans, struct gc_plan *next)
     if (last->split.nodes && last->wording == GC_WORDING_AS_SLURM)
         return false;
     next->wording = wording_from(plans->test, last->split, last->wording + 1);
-    if (next->wording != GC_WORDING_COUNT && !runs_when_idle(plans, last))
+    /* Which split comes next depends on this one's verdict. With no split, that can wait. */
+    next->is_spare = !last->split.nodes;
+    if (next->wording != GC_WORDING_COUNT && (next->is_spare || !runs_when_idle(plans, last)))
         return true;
     if (last->split.nodes)
         gc_splits_settle(&plans->splits, last->split, runs_when_idle(plans, last));
@@ -226,6 +266,15 @@ static bool find_next(struct gc_plans *plans, struct gc_plan *next)
     return true;
 }
 
+/* Whether too few nodes could ever have a split's CPUs, which spares a look at each of them. */
+static bool lacks_nodes(const struct gc_job_test *test, const struct gc_plan *plan)
+{
+    struct gc_query query = query_for(test, plan);
+
+    return plan->split.nodes && gc_supplies_serving(test->supplies, test->supply_count, &query) <
+                                    gc_job_test_least_nodes(test, &query);
+}
+
 struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
 {
     struct gc_plan next;
@@ -240,7 +289,17 @@ struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
             return NULL;
         next = (struct gc_plan){.split = {.is_plain = true}, GC_WORDING_AS_SLURM};
     }
+    next.verdict = lacks_nodes(plans->test, &next)
+                       ? GC_FAILS
+                       : gc_verdicts_find(plans->verdicts, next.split, next.wording);
     xrecalloc(plans->found, plans->count + 1, sizeof(*plans->found));
     plans->found[plans->count] = next;
     return &plans->found[plans->count++];
+}
+
+bool gc_plans_may_run(const struct gc_plans *plans, unsigned index)
+{
+    const struct gc_plan *plan = &plans->found[index];
+
+    return plan->verdict != GC_FAILS && (!plan->is_spare || plan[-1].verdict == GC_FAILS);
 }

@@ -8,23 +8,20 @@
 
 #include "plugins/select/gpu_chunk/place/attempt.h"
 #include "plugins/select/gpu_chunk/place/pool.h"
-
-enum gc_plan_state {
-    GC_PLAN_UNTESTED,
-    GC_PLAN_RUNS, /* on an idle cluster */
-    GC_PLAN_FAILS,
-};
+#include "plugins/select/gpu_chunk/place/verdicts.h"
 
 struct gc_plan {
     struct gc_split split;
     enum gc_wording wording;
-    enum gc_plan_state state;
-    bool is_turned_down; /* by cons_tres, on nodes that have an offer now */
+    enum gc_verdict verdict; /* on an idle cluster */
+    bool is_spare;           /* it is of use only if the one before fails there */
+    bool is_turned_down;     /* by cons_tres, on nodes that have an offer now */
 };
 
 struct gc_plans {
     struct gc_job_test *test;
     struct gc_splits splits;
+    struct gc_verdicts verdicts;
     struct gc_plan *found;
     unsigned count;
     bool is_complete;
@@ -36,6 +33,9 @@ void gc_plans_close(struct gc_plans *plans);
 
 /* Works plans out only as they are asked for, since the first mostly does. NULL after the last. */
 struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index);
+
+/* Whether the plan at `index`, which has been worked out, is worth trying. */
+bool gc_plans_may_run(const struct gc_plans *plans, unsigned index);
 
 typedef int gc_placer(struct gc_attempt *attempt, struct gc_job_pool *pool);
 

@@ -150,10 +150,11 @@ void gc_job_pool_close(struct gc_job_pool *pool)
         FREE_NULL_BITMAP(pool->nodes);
 }
 
-/* Whether any nodes will do as far as the network goes. */
-static bool is_one_network(const struct gc_network *network)
+bool gc_job_pool_is_uniform(const struct gc_job_pool *pool)
 {
-    return network && !network->has_blocks &&
+    const struct gc_network *network = pool->pool.network;
+
+    return network && !network->has_blocks && !gc_job_is_confined(pool->test->call->job) &&
            (!network->level_count || network->levels[network->level_count - 1].count == 1);
 }
 
@@ -163,8 +164,6 @@ void gc_job_pool_keep_sample(struct gc_job_pool *pool, unsigned most)
     bitstr_t *required = test->call->job->details->req_node_bitmap;
     unsigned *kept;
 
-    if (!is_one_network(pool->pool.network) || gc_job_is_confined(test->call->job))
-        return;
     own_nodes(pool);
     kept = xcalloc(test->cluster->kind_count + 1, sizeof(*kept));
     GC_EACH_BIT (i, pool->nodes) {

@@ -19,10 +19,10 @@ void gc_job_pool_open(struct gc_job_pool *pool, struct gc_job_test *test,
                       const struct gc_query *query, const struct gc_splits *splits, bool when_idle);
 void gc_job_pool_close(struct gc_job_pool *pool);
 
-/*
- * Keeps only `most` nodes of each kind, and those that the job names, unless it matters on an idle
- * cluster which nodes of a kind the job gets.
- */
+/* Whether, on an idle cluster, any nodes of a kind serve the job as well as any others. */
+bool gc_job_pool_is_uniform(const struct gc_job_pool *pool);
+
+/* Keeps only the first `most` nodes of each kind, and those that the job names. */
 void gc_job_pool_keep_sample(struct gc_job_pool *pool, unsigned most);
 
 #endif

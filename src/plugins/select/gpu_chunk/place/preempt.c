@@ -172,7 +172,7 @@ int gc_preempt(struct gc_attempt *attempt, struct gc_job_pool *pool)
     rc = try_rule(&preemption, GC_CPUS_LIKELY);
     if (rc != SLURM_SUCCESS)
         rc = try_rule(&preemption, query->cpu_rule);
-    if (rc != SLURM_SUCCESS)
+    if (rc != SLURM_SUCCESS && (!attempt->nodes || attempt->could_ever_run(attempt->arg)))
         rc = try_wider(&preemption);
     xfree(preemption.room);
     xfree(preemption.targets);

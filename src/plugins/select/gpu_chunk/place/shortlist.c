@@ -8,8 +8,8 @@ enum {
 struct shortlist {
     struct gc_attempt *attempt;
     struct gc_search search;
-    unsigned least, best; /* nodes that the job takes */
-    uint64_t idle_cpus;   /* on those shown */
+    unsigned least, best;          /* nodes that the job takes */
+    uint64_t idle_cpus, free_gpus; /* on those shown */
 };
 
 unsigned gc_shortlist_widened(unsigned shown, unsigned all)
@@ -17,7 +17,7 @@ unsigned gc_shortlist_widened(unsigned shown, unsigned all)
     unsigned next = MAX(shown, 1) * WIDENING;
 
     /* So that a search that fails throughout costs little more than one look at every node. */
-    return next > all / 4 ? all : next;
+    return next > all / 16 ? all : next;
 }
 
 static void show_next(struct shortlist *list)
@@ -27,6 +27,7 @@ static void show_next(struct shortlist *list)
 
     shown->start = rank.start;
     list->idle_cpus += rank.merit.idle_cpus;
+    list->free_gpus += rank.merit.free_gpus;
     if (!gc_search_offer(&list->search, &rank, &shown->offer))
         list->attempt->count--;
 }
@@ -40,17 +41,19 @@ static void show_up_to(struct shortlist *list, unsigned count)
 static void restart(struct shortlist *list)
 {
     list->attempt->count = 0;
-    list->idle_cpus = 0;
+    list->idle_cpus = list->free_gpus = 0;
     gc_search_all(&list->search, list->best);
 }
 
-/* Whether the job may take more nodes, and needs them for its CPUs. */
-static bool lacks_cpus(const struct shortlist *list)
+/* Whether the job may take more nodes, and needs them for its CPUs or its total of GPUs. */
+static bool lacks_room(const struct shortlist *list)
 {
     const struct gc_query *query = list->attempt->query;
+    const struct gc_request *request = query->request;
 
-    return !query->split.nodes && list->idle_cpus < query->request->cpus &&
-           list->attempt->count < query->request->max_nodes && query->cpu_rule != GC_CPUS_SHARED;
+    return !query->split.nodes && list->attempt->count < request->max_nodes &&
+           ((list->idle_cpus < request->cpus && query->cpu_rule != GC_CPUS_SHARED) ||
+            (list->free_gpus < request->wants[0].total && !list->attempt->test->part_nodes));
 }
 
 static void show_best(struct shortlist *list)
@@ -58,7 +61,7 @@ static void show_best(struct shortlist *list)
     struct gc_search *search = &list->search;
 
     show_up_to(list, list->best);
-    while (search->count && lacks_cpus(list))
+    while (search->count && lacks_room(list))
         show_next(list);
     /* Where the network is beyond us, cons_tres must see every node that is as early. */
     while (search->count && !search->is_routed && search->when != GC_IDLE && list->attempt->count &&
@@ -92,18 +95,21 @@ static bool open_list(struct shortlist *list, struct gc_attempt *attempt, struct
     attempt->count = 0;
     gc_search_best(&list->search, list->best);
     show_best(list);
-    if (!list->search.is_complete && search.when != GC_IDLE && lacks_cpus(list)) {
+    if (!list->search.is_complete && lacks_room(list)) {
         restart(list);
         show_best(list);
     }
     return attempt->count >= list->least && shows_required(list);
 }
 
-/* False if it already showed every node. */
-static bool widen(struct shortlist *list)
+/* False if it already showed every node, or if no node would do. */
+static bool widen(struct shortlist *list, bool has_failed)
 {
-    unsigned shown = list->attempt->count;
+    const struct gc_attempt *attempt = list->attempt;
+    unsigned shown = attempt->count;
 
+    if (list->search.when != GC_IDLE && has_failed && !attempt->could_ever_run(attempt->arg))
+        return false;
     if (!list->search.is_complete)
         restart(list);
     show_up_to(list, gc_shortlist_widened(shown, list->attempt->count + list->search.count));
@@ -121,18 +127,28 @@ static int run(const struct shortlist *list)
     return is_new ? gc_attempt_run(list->attempt) : SLURM_ERROR;
 }
 
+/* Other words than Slurm's often fail, which is cheaper to see on a few nodes than on them all. */
+static bool is_worth_showing(const struct shortlist *list)
+{
+    const struct gc_attempt *attempt = list->attempt;
+
+    return list->search.is_routed || attempt->wording == GC_WORDING_AS_SLURM ||
+           attempt->could_ever_run(attempt->arg);
+}
+
 int gc_shortlist_now(struct gc_attempt *attempt, struct gc_job_pool *pool)
 {
     struct shortlist list;
     int rc = SLURM_ERROR;
 
     attempt->question = GC_ASK_NOW;
-    if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_NOW})) {
+    if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_NOW}) &&
+        is_worth_showing(&list)) {
         /* Among more nodes it may find the number that it prefers. */
         do
             rc = run(&list);
         while ((rc != SLURM_SUCCESS || bit_set_count(attempt->nodes) < (int)list.best) &&
-               (rc != SLURM_SUCCESS || list.search.count) && widen(&list));
+               (rc != SLURM_SUCCESS || list.search.count) && widen(&list, rc != SLURM_SUCCESS));
     }
     gc_search_clear(&list.search);
     return rc;
@@ -152,17 +168,6 @@ int gc_shortlist_best(struct gc_attempt *attempt, struct gc_job_pool *pool)
     return rc;
 }
 
-/* The most nodes that the job could have a use for. */
-static unsigned most_nodes(const struct shortlist *list)
-{
-    const struct gc_request *request = list->attempt->query->request;
-    uint64_t most = MAX(MAX(request->tasks, request->cpus), request->wants[0].total);
-
-    if (list->attempt->query->split.nodes)
-        return list->least;
-    return (unsigned)MIN(MAX(most, list->least), request->max_nodes);
-}
-
 int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool)
 {
     struct shortlist list;
@@ -171,9 +176,13 @@ int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool)
     attempt->question = GC_ASK_IDLE;
     if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_IDLE})) {
         rc = run(&list);
-        if (rc != SLURM_SUCCESS && !list.search.is_complete)
-            gc_job_pool_keep_sample(pool, most_nodes(&list));
-        while (rc != SLURM_SUCCESS && widen(&list))
+        /* Where the choice of nodes matters, the first words and the last look at them all. */
+        if (rc != SLURM_SUCCESS && !list.search.is_complete &&
+            (gc_job_pool_is_uniform(pool) || attempt->wording == GC_WORDING_NODE_LIMIT ||
+             (attempt->wording == GC_WORDING_PER_NODE && attempt->query->split.nodes &&
+              !gc_job_is_confined(attempt->test->call->job))))
+            gc_job_pool_keep_sample(pool, gc_job_test_most_nodes(attempt->test, attempt->query));
+        while (rc != SLURM_SUCCESS && widen(&list, true))
             rc = run(&list);
     }
     gc_search_clear(&list.search);
@@ -218,9 +227,9 @@ int gc_shortlist_later(struct gc_attempt *attempt, struct gc_job_pool *pool)
             /* The present has been tried. */
             if (attempt->horizon > test->cluster->now)
                 rc = run(&list);
-        } while (rc != SLURM_SUCCESS && widen(&list));
+        } while (rc != SLURM_SUCCESS && widen(&list, attempt->nodes));
         attempt->horizon = 0;
-        if (rc != SLURM_SUCCESS)
+        if (rc != SLURM_SUCCESS && attempt->could_ever_run(attempt->arg))
             rc = run(&list);
     }
     /* cons_tres does not wait for shares, or for the GPUs that rounding adds. */

@@ -15,7 +15,7 @@ static void run_stage(struct gc_plans *plans, gc_placer *place, struct gc_outcom
     struct gc_plan *plan;
 
     for (unsigned i = 0; best->rc != SLURM_SUCCESS && (plan = gc_plans_get(plans, i)); i++)
-        if (plan->state != GC_PLAN_FAILS)
+        if (gc_plans_may_run(plans, i))
             gc_plans_try(plans, plan, place, best);
 }
 
@@ -29,7 +29,7 @@ static void run_now(struct gc_plans *plans, struct gc_outcome *best)
         struct gc_plan plan = plans->found[i];
         struct gc_query query = gc_job_test_query(test, plan.split);
 
-        if (!plan.is_turned_down || plan.state != GC_PLAN_RUNS || !plan.split.nodes ||
+        if (!plan.is_turned_down || plan.verdict != GC_RUNS || !plan.split.nodes ||
             plan.wording >= GC_WORDING_UNTIED)
             continue;
         plan.wording = gc_wording_of_last_resort(test->call->job, &query);
@@ -37,19 +37,17 @@ static void run_now(struct gc_plans *plans, struct gc_outcome *best)
     }
 }
 
-/* Which plans there are does not depend on drains, so this leaves their states as they are. */
+/* Which plans there are does not depend on drains, so this leaves their verdicts as they are. */
 static void run_idle_with_drains(struct gc_plans *plans, struct gc_outcome *best)
 {
-    const struct gc_plan *plan;
+    struct gc_plan *plan;
 
     gc_outcome_clear(best);
     *best = (struct gc_outcome){.rc = SLURM_ERROR};
     for (unsigned i = 0; best->rc != SLURM_SUCCESS && (plan = gc_plans_get(plans, i)); i++) {
-        struct gc_plan copy = *plan;
-
         plans->test->idle_heeds_drains = true;
-        if (copy.state != GC_PLAN_FAILS)
-            gc_plans_try(plans, &copy, gc_shortlist_idle, best);
+        if (gc_plans_may_run(plans, i))
+            gc_plans_try(plans, plan, gc_shortlist_idle, best);
         plans->test->idle_heeds_drains = false;
     }
 }
@@ -62,7 +60,7 @@ static void find_earliest(struct gc_plans *plans, struct gc_outcome *best)
     for (unsigned i = 0; gc_plans_get(plans, i);)
         i++;
     for (unsigned i = 0; i < plans->count && !(takes_first && best->rc == SLURM_SUCCESS); i++)
-        if (plans->found[i].state != GC_PLAN_FAILS)
+        if (gc_plans_may_run(plans, i))
             gc_plans_try(plans, &plans->found[i], gc_shortlist_later, best);
 }
 
@@ -72,6 +70,8 @@ static void run_stages(struct gc_plans *plans, struct gc_outcome *best)
     const struct gc_call *call = test->call;
     bool in_future = gc_compat_window_start(&call->tail) > test->cluster->now;
 
+    if (call->min_nodes > call->max_nodes)
+        return;
     if (call->mode == SELECT_MODE_TEST_ONLY) {
         run_stage(plans, gc_shortlist_idle, best);
         if (best->rc == SLURM_SUCCESS && call->heeds_drains &&
@@ -174,7 +174,7 @@ static bool is_left_to_slurm(struct gc_plans *plans)
         gc_features_have_counts(call->job) || !gc_job_test_meets_preferring(plans->test))
         return false;
     for (unsigned i = 0; i < plans->count; i++)
-        if (plans->found[i].state == GC_PLAN_RUNS)
+        if (plans->found[i].verdict == GC_RUNS)
             return false;
     run_stage(plans, gc_shortlist_idle, &idle);
     gc_outcome_clear(&idle);

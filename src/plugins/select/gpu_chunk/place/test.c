@@ -230,6 +230,15 @@ unsigned gc_job_test_best_nodes(const struct gc_job_test *test, const struct gc_
                           (unsigned)node_record_count));
 }
 
+unsigned gc_job_test_most_nodes(const struct gc_job_test *test, const struct gc_query *query)
+{
+    const struct gc_request *request = query->request;
+    unsigned least = gc_job_test_least_nodes(test, query);
+    uint64_t most = MAX(MAX(request->tasks, request->cpus), request->wants[0].total);
+
+    return query->split.nodes ? least : (unsigned)MIN(MAX(most, least), request->max_nodes);
+}
+
 void gc_job_test_explain(const struct gc_job_test *test, const struct gc_query *query,
                          unsigned index, enum gc_offer_result verdict)
 {

@@ -47,6 +47,8 @@ struct gc_query gc_job_test_query(const struct gc_job_test *test, struct gc_spli
 /* The fewest nodes that the call takes for a query, and how many it takes if it can. */
 unsigned gc_job_test_least_nodes(const struct gc_job_test *test, const struct gc_query *query);
 unsigned gc_job_test_best_nodes(const struct gc_job_test *test, const struct gc_query *query);
+/* The most that it could have a use for. */
+unsigned gc_job_test_most_nodes(const struct gc_job_test *test, const struct gc_query *query);
 
 static inline bool gc_job_test_explains(void)
 {

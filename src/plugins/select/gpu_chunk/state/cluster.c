@@ -221,6 +221,7 @@ void gc_cluster_clear(struct gc_cluster *cluster)
     cluster->kind_count = 0;
     FREE_NULL_BITMAP(cluster->changed);
     FREE_NULL_BITMAP(cluster->unconfirmed);
+    xfree(cluster->verdicts);
     gc_index_clear(&cluster->index);
     gc_switches_close(&cluster->switches);
 }

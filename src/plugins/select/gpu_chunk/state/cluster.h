@@ -48,6 +48,7 @@ struct gc_cluster {
     uint32_t now;
     uint32_t epoch; /* end times hold for as long as this stays the same */
     bool in_backfill;
+    uint64_t *verdicts;    /* see verdicts.h */
     gc_list_t *jobs_shown; /* see gc_cons_tres_until() */
 };
 
