@@ -9,7 +9,7 @@ node_range() {
 }
 
 bench_configure() {
-    local keys=ChunkSizes=1,2,4,8
+    local keys="ChunkSizes=1,2,4,8 ${MORE_KEYS:-}"
     [[ ${CLUSTER_PLAIN:-} ]] && keys=''
     cluster_create
     cd "$CLUSTER" || return
@@ -73,7 +73,7 @@ cost() {
 # sbatch returns before the scheduler has started the job.
 start_each() {
     submit_each <options
-    wait_until have_started "$(wc -l <options)"
+    WAIT_SECONDS=120 wait_until have_started "$(wc -l <options)"
 }
 
 # cost_of_jobs WHAT < OPTIONS
@@ -128,6 +128,20 @@ measure_start() {
     cancel_all
     sample "$count" 4 1 8 | awk '{ printf "-c%d -t%d\n", 4 * $1, $2 }' | cost_of_jobs 'Start a job with no GPU'
     cost sinfo 200 repeat 200 sinfo
+}
+
+# start_on_new_cluster WHAT [COMMAND...]: the command runs first, unless Slurm is plain.
+start_on_new_cluster() {
+    bench_cluster
+    [[ ${CLUSTER_PLAIN:-} ]] || "${@:2}"
+    sample "$(batch_size)" 1 1 4 | as_options | cost_of_jobs "$1"
+}
+
+# Plain Slurm has neither, and does the same in each row.
+measure_modes() {
+    alone start_on_new_cluster 'Start a job of 1 to 4 GPUs'
+    MORE_KEYS=ChunkMode=prefer alone start_on_new_cluster 'The same, ChunkMode=prefer'
+    start_on_new_cluster 'The same, a drained GPU on every node' drain_every_node
 }
 
 # group_lines KEY SIZE: a line of topology.conf for each SIZE nodes.
@@ -237,6 +251,8 @@ measure_preempt() {
     fill
     wait_until jobs_are_saved
     sample 10 7 1 8 | as_options | sed 's/^/-p high /' | cost_of_jobs 'Preempt for a GPU job'
+    sample 5 8 8 8 | as_options | sed 's/^/-p high /' | cost_of_jobs 'The same for a whole node'
+    sample 5 9 16 32 | as_whole_nodes | sed 's/^/-p high /' | cost_of_jobs 'The same for 2 to 4 nodes'
 }
 
 estimate() {

@@ -2,16 +2,7 @@
 # shellcheck shell=bash
 # How well jobs are placed while others come and go, on real daemons.
 
-# Four links within a pair, two within a four, and none between the fours.
-links_of() {
-    local other links=()
-    for other in {0..7}; do
-        links+=($((other == $1 ? -1 : other / 2 == $1 / 2 ? 4 : other / 4 == $1 / 4 ? 2 : 0)))
-    done
-    tr ' ' , <<<"${links[*]}"
-}
-
-# placement_cluster NODES GPUS SOCKETS SOCKET_CORES [links]: GPUs are dealt evenly to the sockets.
+# placement_cluster NODES GPUS SOCKETS SOCKET_CORES: GPUs are dealt evenly to the sockets.
 placement_cluster() {
     local gpu lines=() keys='' sizes=1 size socket
     for ((size = 2; $2 % size == 0; size *= 2)); do sizes+=,$size; done
@@ -21,7 +12,6 @@ placement_cluster() {
     cluster_nodes "n[1-$1]" "Gres=gpu:a100:$2 Sockets=$3 CoresPerSocket=$4 RealMemory=512000"
     for ((gpu = 0; gpu < $2; gpu++)); do
         socket=$((gpu * $3 / $2))
-        [[ ${5:-} ]] && keys=Links=$(links_of "$gpu")
         lines+=("Name=gpu Type=a100 File=@$gpu Cores=$((socket * $4))-$((socket * $4 + $4 - 1)) $keys")
     done
     cluster_set MinJobAge=2 SlurmctldDebug=error SlurmdDebug=error MaxJobCount=100000
@@ -49,13 +39,14 @@ churn_jobs() {
     done | "$GC_BUILD/bench/churn"
 }
 
-# churn SHAPE SEED [links]: SHAPE is the arguments of placement_cluster, then those of churn_jobs
-# but COUNT. Prints the jobs that started, those with remote cores, those of several GPUs, those
-# of them that were aligned, and the mean number of free nodes.
+# churn SHAPE SEED: SHAPE is the arguments of placement_cluster, then those of churn_jobs but COUNT.
+# Prints the jobs that started, those with remote cores, those of several GPUs, those of them that
+# were aligned, the mean number of free nodes, and the jobs with remote cores that are too large for
+# a chunk's sockets.
 churn() {
     local shape SEED=$2
     read -ra shape <<<"$1"
-    placement_cluster "${shape[@]:0:4}" "${3:-}"
+    placement_cluster "${shape[@]:0:4}"
     churn_jobs "${shape[4]}" "$CHURN_JOBS" "${shape[@]:5}" | awk -v nodes="${shape[0]}" \
         -v near=$((shape[1] / shape[2])) -v cores="${shape[3]}" -v live="${shape[4]}" '
         function expand(list, into, parts, ends, last, i, n, count) {
@@ -74,41 +65,51 @@ churn() {
             started++
             several += count > 1
             aligned += count > 1 && int(gpu[1] / count) == int(gpu[count] / count)
-            for (i = expand($3, cpu); i && int(cpu[i] / cores) in sockets; i--) continue
+            for (i = size = expand($3, cpu); i && int(cpu[i] / cores) in sockets; i--) continue
             remote += i > 0
+            large += i > 0 && size > cores * int((count + near - 1) / near)
         }
         NR > live {
             delete busy
             for (slot in on) if (on[slot]) busy[on[slot]]
             free += nodes - length(busy)
         }
-        END { print started, remote, several, aligned, free / (NR - live) }'
+        END { print started, remote, several, aligned, free / (NR - live), large }'
 }
 
-# churn_row LABEL SHAPE [links]
-churn_row() {
-    local seed
+# churn_seeds SHAPE: a line for each seed. They mostly wait for the daemons, so they run side by side.
+churn_seeds() {
+    local seed runs=() run
     for seed in $CHURN_SEEDS; do
-        alone churn "$2" "$seed" "${3:-}"
-    done | awk -v label="$1" -v jobs="$CHURN_JOBS" '
-        { for (i = 1; i <= NF; i++) sum[i] += $i }
+        alone churn "$1" "$seed" &
+        runs+=($!)
+    done
+    for run in "${runs[@]}"; do wait "$run"; done
+}
+
+# churn_row LABEL SHAPE
+churn_row() {
+    churn_seeds "$2" | awk -v label="$1" -v jobs="$CHURN_JOBS" '
+        { for (i = 1; i <= NF; i++) sum[i] += $i; squares += $5 * $5 }
         END {
-            printf "| %s | %d of %d | %d (%.1f%%) | %.2f | %.0f%% |\n", label, sum[1], NR * jobs, sum[2],
-                100 * sum[2] / sum[1], sum[5] / NR, 100 * sum[4] / sum[3]
+            free = sum[5] / NR
+            printf "| %s | %.1f%% | %.0f%% | %.1f%% | %.1f%% | %.2f ± %.2f |\n", label,
+                100 * sum[1] / NR / jobs, 100 * sum[4] / sum[3], 100 * (sum[2] - sum[6]) / sum[1],
+                100 * sum[6] / sum[1], free, NR < 2 ? 0 : sqrt((squares / NR - free * free) / (NR - 1))
         }'
 }
 
-: "${CHURN_SEEDS:=101 102 103 104 105 106}" "${CHURN_JOBS:=220}"
+: "${CHURN_SEEDS:=101 102 103 104 105 106}" "${CHURN_JOBS:=1500}"
 CHURN_SHAPES=(
-    '6 8 2 32 18 2 12 32 1' '8 4 2 12 11 2 6 24 6' '4 16 4 16 19 2 6 16 6' '6 8 2 32 18 2 12 48 1'
+    '6 8 2 32 16 2 12 32 1' '6 8 2 32 18 2 12 32 1' '6 8 2 32 18 2 12 48 1' '8 4 2 12 11 2 6 24 6'
+    '4 16 4 16 19 2 6 16 6'
 )
 
 measure_churn() {
     local shape
-    echo '| Set-up | Started | Remote cores | Free nodes | Aligned |'
+    echo '| Set-up | Started | Aligned | Remote cores | Remote, too large for a chunk | Free nodes |'
     for shape in "${CHURN_SHAPES[@]}"; do
         CLUSTER_PLAIN=1 churn_row "$shape: plain" "$shape"
         churn_row "$shape: chunks" "$shape"
     done
-    CLUSTER_PLAIN=1 churn_row "${CHURN_SHAPES[0]}: plain with Links" "${CHURN_SHAPES[0]}" links
 }

@@ -4,10 +4,7 @@
 
 # unaligned_in SHAPE: how many of the jobs for 2 and 4 GPUs that started were in no chunk.
 unaligned_in() {
-    local seed
-    for seed in $CHURN_SEEDS; do
-        alone churn "$1" "$seed"
-    done | awk '{ several += $3; aligned += $4 } END { print several - aligned " of " several }'
+    churn_seeds "$1" | awk '{ several += $3; aligned += $4 } END { print several - aligned " of " several }'
 }
 
 measure_prefer() {

@@ -39,17 +39,28 @@ nodes_for() {
         END { printf "%d\n", work / span / gpus / load * 100 + 0.5 }'
 }
 
-# replay_row FILE LOAD SEED...
-replay_row() {
-    local node nodes seed jobs policy
+# replay_seeds FILE NODES SEED...: a line for each, with plain Slurm's figures and then ours.
+replay_seeds() {
+    local node seed jobs policy
     read -ra node < <(trace_node "$1")
-    nodes=$(nodes_for "$1" "${node[0]}" "$2")
     for seed in "${@:3}"; do
         jobs=$(replay_jobs "$1" "$seed")
         for policy in plain chunks; do
-            "$GC_BUILD/bench/replay" "$policy" "$nodes" "${node[@]}" 30 <<<"$jobs"
+            "$GC_BUILD/bench/replay" "$policy" "$2" "${node[@]}" 30 <<<"$jobs"
         done | paste -sd' '
-    done | awk -v trace="$(basename "$1" .csv)" -v load="$2" -v nodes="$nodes" '
+    done
+}
+
+# replay_row FILE LOAD SEED...: with half of the seeds in the background.
+replay_row() {
+    local node nodes half=$((($# - 2) / 2))
+    read -ra node < <(trace_node "$1")
+    nodes=$(nodes_for "$1" "${node[0]}" "$2")
+    {
+        replay_seeds "$1" "$nodes" "${@:3:half}" &
+        replay_seeds "$1" "$nodes" "${@:3+half}"
+        wait $!
+    } | awk -v trace="$(basename "$1" .csv)" -v load="$2" -v nodes="$nodes" '
         {
             for (i = 1; i <= NF; i++) sum[i] += $i
             ratio = $1 ? $5 / $1 : 1
@@ -68,7 +79,7 @@ measure_replay() {
     echo '| Trace | Load | Nodes | Plain wait | Ours / plain | Plain wait, whole nodes | Ours / plain | Plain unaligned |'
     for trace in "$TRACES"/*.csv; do
         for load in 60 75 90; do
-            replay_row "$trace" "$load" {101..108}
+            replay_row "$trace" "$load" {101..132}
         done
     done
 }
