@@ -136,7 +136,12 @@ cluster_sleeping_nodes() {
     cluster_set ResumeProgram=/bin/true SuspendProgram=/bin/true SuspendTime=60000 \
         ResumeTimeout=60000 ResumeRate=0 PrivateData=cloud
     cluster_add "NodeName=DEFAULT Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=16000" \
-        "NodeName=$1 State=CLOUD ${*:2}"
+        "NodeName=$1 State=CLOUD $(cluster_no_address) ${*:2}"
+}
+
+# Slurm calls on sleeping nodes too. This keeps it from looking up their names, which may be real.
+cluster_no_address() {
+    echo "NodeAddr=127.0.0.2 Port=$((CLUSTER_PORT + CLUSTER_PORTS - 1))"
 }
 
 # cluster_devices PATH...: stand-ins for device files.

@@ -26,6 +26,8 @@ ours_runs() {
     ours_runs 'n1 GPUs 0 '
     fares 'select=CR_Socket_Memory cores=4 affinity=0 sizes=2' --gpus=4 --ntasks-per-gpu=2 \
         --cpus-per-gpu=1 --ntasks-per-socket=2
+    fares 'DefCpuPerGPU=2' --gpus=4 -n2 --ntasks-per-socket=1
+    ours_runs 'n1 GPUs 0,1,2,3 CPUs 8 '
 }
 
 @test "a bound job runs on a chunk that spans the sockets, whatever its tasks" {
@@ -55,6 +57,12 @@ ours_runs() {
     slurm_from 23.11 || return 0
     fares 'reserve=4 types=a100 mode=prefer' --gpus=16 --reservation=r0
     has "$output" 'ours:    refused'
+}
+
+@test "preferring runs a bound total that does not divide" {
+    fares 'threads=2 gpus=7 sizes=4,8 order=0,4,1,5,2,6,3,- mode=prefer' --gpus-per-task=1 -n9 -N4 \
+        --gres-flags=enforce-binding
+    ours_runs n1
 }
 
 @test "advice counts memory for whole cores" {

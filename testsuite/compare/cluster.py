@@ -67,7 +67,8 @@ class Cluster:
         # Commands spend most of their time on the list of nodes, which they do not need.
         self.environment["SLURM_CONF"] = str(self.directory / "client.conf")
         self.call("cp", str(self.directory / "slurm.conf"), self.environment["SLURM_CONF"])
-        self.call("cluster_add", *(f"NodeName={name} State=CLOUD {keys}" for name, keys in others),
+        asleep = f"State=CLOUD {self.call('cluster_no_address')}"
+        self.call("cluster_add", *(f"NodeName={name} {asleep} {keys}" for name, keys in others),
                   *config.partitions(self.setup))
         self.call("cluster_gres", *config.gres(self.setup, self.plain))
         if self.setup.topology:

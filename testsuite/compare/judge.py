@@ -7,7 +7,7 @@ from .outcome import Outcome, State
 from .request import Request
 from .rounds import Inquiry, Side, together
 from .setups import Setup
-from .shortfall import gpus_due, lacks_gpus, shortfalls
+from .shortfall import gpus_due, is_unsound, shortfalls
 
 
 @dataclass
@@ -87,7 +87,7 @@ def is_held_back_by_preference(verdict: Verdict) -> bool:
     shapes = [verdict.setup.nodes[held.node] for held in verdict.plain.held]
     return not verdict.ours.runs and any(shape.prefers for shape in shapes) \
         and not any(shape.enforces for shape in shapes) \
-        and not lacks_gpus(verdict.setup, verdict.request, verdict.plain)
+        and not is_unsound(verdict.setup, verdict.request, verdict.plain)
 
 
 def following(request: Request, count: int) -> list[Request]:

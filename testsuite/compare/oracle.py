@@ -12,7 +12,7 @@ from .outcome import Held, Outcome
 from .request import Request
 from .rounds import Inquiry, Side
 from .setups import Domain, Setup, Shape
-from .shortfall import gpus_due, lacks_gpus, shortfalls
+from .shortfall import gpus_due, is_unsound, shortfalls
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def is_allowed(setup: Setup, request: Request, outcome: Outcome, plain: Outcome)
 
 def prove_servable(setup: Setup, request: Request, plain: Outcome) -> Inquiry[Proof | None]:
     """`plain` is the running job that plain Slurm made of the request."""
-    if shortfalls(setup, request, plain) or lacks_gpus(setup, request, plain):
+    if shortfalls(setup, request, plain) or is_unsound(setup, request, plain):
         return None
     if request.whole_nodes or not any(setup.nodes[held.node].sizes for held in plain.held):
         return Proof(request, plain)

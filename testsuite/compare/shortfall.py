@@ -154,8 +154,11 @@ def shortfalls(setup: Setup, request: Request, outcome: Outcome) -> dict[str, fl
     return short
 
 
-def lacks_gpus(setup: Setup, request: Request, outcome: Outcome) -> bool:
-    """Whether a job runs with too few GPUs, or others' GPUs, even where that is never judged."""
+def is_unsound(setup: Setup, request: Request, outcome: Outcome) -> bool:
+    """Whether a job runs with too few GPUs or tasks for its nodes, or overfills them."""
     by_socket = request.count("gpus-per-socket") * request.count("sockets-per-node")
+    if request.gpu_total and 0 < outcome.tasks < len(outcome.held):
+        return True
     return any(len(held.gpus) < by_socket for held in outcome.held) or not {
-        "GPUs", "room in its reservation"}.isdisjoint(shortfalls(setup, request, outcome))
+        "GPUs", "room in its reservation", "room in a node's memory"}.isdisjoint(
+            shortfalls(setup, request, outcome))

@@ -131,16 +131,17 @@ static int ask(const struct gc_attempt *attempt, struct gc_call *call)
     return rc;
 }
 
-/* Whether some chunk lies on more sockets than the job has tasks there. */
+/* Whether the job's GPUs on some node may lie on more sockets than it has tasks there. */
 static bool has_sockets_without_tasks(const struct gc_attempt *attempt)
 {
+    const struct gc_query *query = attempt->query;
     /* Untied tasks need not lie beside the GPUs at all. */
-    unsigned tasks = attempt->wording < GC_WORDING_UNTIED ? attempt->query->need.likely_tasks : 1;
+    unsigned tasks = attempt->wording < GC_WORDING_UNTIED ? query->need.likely_tasks : 1;
 
     for (unsigned i = 0; !attempt->unmasked && i < attempt->count; i++)
         if ((unsigned)__builtin_popcountll(attempt->shown[i].offer.sockets) > tasks)
             return true;
-    return false;
+    return query->split.is_plain && gc_request_has_total(query->request);
 }
 
 /*
@@ -154,11 +155,15 @@ static int ask_for_all_gpus(struct gc_attempt *attempt, struct gc_call *call)
     bitstr_t *all = attempt->test->request.binds ? bit_copy(call->nodes) : NULL;
     int rc = ask(attempt, call);
 
-    if (all && (rc == SLURM_SUCCESS ? job->job_resrcs && gc_commit_lacks_gpus(attempt)
-                                    : has_sockets_without_tasks(attempt))) {
+    attempt->was_unbound = false;
+    if (all && (rc == SLURM_SUCCESS
+                    ? job->job_resrcs && (gc_commit_lacks_gpus(attempt) ||
+                                          (!attempt->unmasked && gc_commit_lacks_total(attempt)))
+                    : has_sockets_without_tasks(attempt))) {
         if (rc != SLURM_SUCCESS)
             bit_copybits(call->nodes, all);
         FREE_NULL_LIST(attempt->victims);
+        attempt->was_unbound = true;
         job->bit_flags &= ~(uint64_t)GRES_ENFORCE_BIND;
         rc = ask(attempt, call);
         job->bit_flags |= GRES_ENFORCE_BIND;
@@ -273,10 +278,12 @@ static struct gc_call call_for(struct gc_attempt *attempt)
     call.victims = &attempt->victims;
     if (attempt->question == GC_ASK_IF_NOW)
         call.mode = SELECT_MODE_WILL_RUN;
-    if (attempt->max_nodes) {
+    if (attempt->max_nodes)
         call.max_nodes = MIN(call.max_nodes, attempt->max_nodes);
-        call.req_nodes = MIN(call.req_nodes, call.max_nodes);
-    }
+    /* cons_tres would spread a total over more nodes than tasks, and Slurm then loses GPUs. */
+    if (!attempt->unmasked && gc_request_has_total(&attempt->test->request))
+        call.max_nodes = MIN(call.max_nodes, attempt->test->request.max_nodes);
+    call.req_nodes = MIN(call.req_nodes, call.max_nodes);
     for (unsigned i = 0; i < attempt->count; i++)
         bit_set(call.nodes, attempt->shown[i].index);
     return call;

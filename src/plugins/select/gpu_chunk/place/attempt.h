@@ -36,6 +36,7 @@ struct gc_attempt {
 
     struct gc_shown_node *shown;
     unsigned count, room;
+    bool was_unbound;   /* cons_tres was last asked without the job's enforce-binding */
     bitstr_t *nodes;    /* out: those chosen */
     gc_list_t *victims; /* out: may be NULL */
 };

@@ -111,7 +111,8 @@ static uint64_t sockets_of_gpus(const struct gc_attempt *attempt, const struct g
     const struct gc_node *node = &test->cluster->nodes[shown->index].node;
     uint64_t sockets = 0;
 
-    if (gc_attempt_masks(attempt, shown) || attempt->wording == GC_WORDING_AS_SLURM)
+    /* For unchunked GPUs, what cons_tres makes of the job as it is stands. */
+    if (shown->offer.sockets || (attempt->wording == GC_WORDING_AS_SLURM && !attempt->was_unbound))
         return shown->offer.sockets;
     for (unsigned w = 0; w < test->request.want_count; w++) {
         bitstr_t *bits = selected_gpus(test->wants[w], shown->index);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/select/gpu_chunk/quirks/wording.h"
 
+#include <sys/param.h>
+
 static bool changes_job(enum gc_wording wording)
 {
     return wording >= GC_WORDING_PER_NODE;
@@ -87,13 +89,19 @@ static void say_untied(job_record_t *job, const struct gc_query *query,
                        gres_job_state_t *const *wants, unsigned nodes)
 {
     unsigned cpus = MIN(query->need.due_cpus, NO_VAL16 - 1);
+    unsigned per_task = query->request->cpus_per_task;
 
     say_per_node(job, query, wants, nodes);
     untie_gpus(query, wants);
     job->details->ntasks_per_tres = 0;
     job->details->pn_min_cpus = MAX(job->details->pn_min_cpus, cpus);
     job->details->min_cpus = MAX(job->details->min_cpus, cpus * nodes);
-    job->details->orig_cpus_per_task = MAX(job->details->cpus_per_task, 1);
+    /* cons_tres gives a socket no more CPUs than its tasks there ask for. */
+    if (!job->details->overcommit) {
+        per_task = MAX(per_task, howmany(cpus, query->need.likely_tasks));
+        job->details->min_cpus = MAX(job->details->min_cpus, per_task * job->details->num_tasks);
+    }
+    job->details->cpus_per_task = job->details->orig_cpus_per_task = (uint16_t)per_task;
 }
 
 /* Steps lay their tasks out by the CPUs that the job has on each node, so they are none the worse.
