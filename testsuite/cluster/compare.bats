@@ -63,6 +63,8 @@ ours_runs() {
     fares 'threads=2 gpus=7 sizes=4,8 order=0,4,1,5,2,6,3,- mode=prefer' --gpus-per-task=1 -n9 -N4 \
         --gres-flags=enforce-binding
     ours_runs n1
+    fares 'select=CR_CPU_Memory nodes=2 gpus=5 sizes=1,3,6 order=-,1,3,0,2,4 mode=prefer' \
+        --gpus-per-task=1 -N2 --mincpus=10 --gres-flags=enforce-binding
 }
 
 @test "advice counts memory for whole cores" {

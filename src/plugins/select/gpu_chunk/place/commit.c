@@ -104,6 +104,12 @@ bool gc_commit_lacks_cpus(const struct gc_attempt *attempt)
            (resources->core_bitmap && lacks_cores(attempt));
 }
 
+/* Whether cons_tres had the job as plain Slurm gives it, so that what it makes of that stands. */
+static bool is_as_slurm(const struct gc_attempt *attempt)
+{
+    return attempt->wording == GC_WORDING_AS_SLURM && !attempt->was_unbound;
+}
+
 /* The sockets of the GPUs that the job has on the node; 0 for any. */
 static uint64_t sockets_of_gpus(const struct gc_attempt *attempt, const struct gc_shown_node *shown)
 {
@@ -111,8 +117,7 @@ static uint64_t sockets_of_gpus(const struct gc_attempt *attempt, const struct g
     const struct gc_node *node = &test->cluster->nodes[shown->index].node;
     uint64_t sockets = 0;
 
-    /* For unchunked GPUs, what cons_tres makes of the job as it is stands. */
-    if (shown->offer.sockets || (attempt->wording == GC_WORDING_AS_SLURM && !attempt->was_unbound))
+    if (shown->offer.sockets || is_as_slurm(attempt))
         return shown->offer.sockets;
     for (unsigned w = 0; w < test->request.want_count; w++) {
         bitstr_t *bits = selected_gpus(test->wants[w], shown->index);
@@ -263,7 +268,7 @@ int gc_commit(const struct gc_attempt *attempt)
 
     if (gc_commit_lacks_gpus(attempt) || gc_commit_lacks_total(attempt) ||
         (attempt->query->split.is_plain && overfills_memory(attempt)) ||
-        (attempt->wording != GC_WORDING_AS_SLURM && gc_commit_lacks_cpus(attempt)))
+        (!is_as_slurm(attempt) && gc_commit_lacks_cpus(attempt)))
         return SLURM_ERROR;
     for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)
         if (attempt->test->request.binds && gc_attempt_chose(attempt, shown) &&
