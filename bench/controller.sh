@@ -92,6 +92,13 @@ cancel_all() {
     wait_until none_in PD,CF,R,CG "$@"
 }
 
+# With no jobs. Cancelling them would leave the controller calling on their nodes.
+start_afresh() {
+    cluster_stop_daemon slurmctld KILL
+    rm -r state/*
+    cluster_start_controller
+}
+
 # How many jobs to time: enough to measure, and few enough to find room.
 batch_size() {
     echo $((NODES < 1000 ? NODES : 300))
@@ -116,16 +123,16 @@ measure_start() {
     count=$(batch_size)
     bench_cluster
     sample "$count" 1 1 8 | as_options | cost_of_jobs 'Start a GPU job, empty nodes'
-    cancel_all
+    start_afresh
     sample "$count" 2 1 8 | as_options --gpus= | cost_of_jobs 'The same with --gpus'
-    cancel_all
+    start_afresh
     sample "$count" 2 1 8 | as_options '-N1 --gres=gpu:' | cost_of_jobs 'The same with -N1'
-    cancel_all
+    start_afresh
     sdiag --reset >/dev/null
     cost 'Start a task of a job array' $((3 * count)) array_starts $((3 * count))
-    cancel_all
+    start_afresh
     sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs 'Start a GPU job on several nodes'
-    cancel_all
+    start_afresh
     sample "$count" 4 1 8 | awk '{ printf "-c%d -t%d\n", 4 * $1, $2 }' | cost_of_jobs 'Start a job with no GPU'
     cost sinfo 200 repeat 200 sinfo
 }
@@ -158,9 +165,9 @@ cost_in_topology() {
     count=$(batch_size)
     cluster_start_controller
     sample "$count" 1 1 8 | as_options | cost_of_jobs "Start a GPU job, $1"
-    cancel_all
+    start_afresh
     sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs "The same on 2 to 8 nodes, $1"
-    cancel_all
+    start_afresh
     sample $((NODES / wide)) 4 $((wide < 32 ? 8 * wide : 256)) $((8 * wide)) | as_whole_nodes |
         cost_of_jobs "The same on 32 to 256 nodes, $1"
 }
@@ -227,7 +234,7 @@ backfill_has_cycled() {
     (($(backfill_figure 'Total cycles') > 0 && $(backfill_figure 'Last depth cycle') >= 1000))
 }
 
-measure_busy() {
+measure_backfill() {
     bench_cluster
     fill
     sample 40 5 1 8 | as_options | sed 's/^/--hold -J queued --array=1-25 /' | submit_each
@@ -235,8 +242,11 @@ measure_busy() {
     sdiag --reset >/dev/null
     wait_until backfill_has_cycled
     printf 'One backfill cycle, 1000 jobs wait\t%se-6\ts\n' "$(backfill_figure 'Last cycle')"
-    cancel_all -n queued
+}
 
+measure_busy() {
+    bench_cluster
+    fill
     squeue -hr -o %i | sort -V | awk 'NR % 10 == 0' | xargs scancel
     wait_until none_in CG
     wait_until jobs_are_saved
@@ -251,8 +261,6 @@ measure_preempt() {
     fill
     wait_until jobs_are_saved
     sample 10 7 1 8 | as_options | sed 's/^/-p high /' | cost_of_jobs 'Preempt for a GPU job'
-    sample 5 8 8 8 | as_options | sed 's/^/-p high /' | cost_of_jobs 'The same for a whole node'
-    sample 5 9 16 32 | as_whole_nodes | sed 's/^/-p high /' | cost_of_jobs 'The same for 2 to 4 nodes'
 }
 
 estimate() {
