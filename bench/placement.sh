@@ -79,12 +79,12 @@ churn() {
 
 # churn_seeds SHAPE: a line for each seed. They mostly wait for the daemons, so they run side by side.
 churn_seeds() {
-    local seed runs=() run
+    local seed pids=() pid
     for seed in $CHURN_SEEDS; do
         alone churn "$1" "$seed" &
-        runs+=($!)
+        pids+=($!)
     done
-    for run in "${runs[@]}"; do wait "$run"; done
+    for pid in "${pids[@]}"; do wait "$pid"; done
 }
 
 # churn_row LABEL SHAPE

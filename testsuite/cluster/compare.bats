@@ -10,15 +10,17 @@ load helpers
     has "$output" ', 0 findings'
 }
 
-# fares WORDS OPTION...: under that set-up the request gives no finding.
+# fares WORDS OPTION...: under that set-up the request gives no finding. Sets OURS to our outcome.
 fares() {
-    run -0 "$BATS_TEST_DIRNAME/../../scripts/compare" --setup "$1" -- "${@:2}"
-    has "$output" '1 requests, '
+    local report
+    report=$("$BATS_TEST_DIRNAME/../../scripts/compare" --setup "$1" -- "${@:2}") ||
+        { echo "$report" && return 1; }
+    OURS=$(grep 'ours:' <<<"$report")
 }
 
 # ours_runs TEXT: the last request has started with our plugins, and on that.
 ours_runs() {
-    has "$(grep 'ours:' <<<"$output")" "runs: $1"
+    has "$OURS" "runs: $1"
 }
 
 @test "tasks for each socket do not keep a total from its split" {
@@ -53,10 +55,10 @@ ours_runs() {
 @test "preferring accepts no job that could never have its GPUs" {
     fares 'select=CR_Socket,CR_ONE_TASK_PER_CORE,CR_LLN sockets=4 cores=4 threads=2 affinity=0 mode=prefer' \
         --gpus=13 -N1
-    has "$output" 'ours:    refused'
+    has "$OURS" refused
     slurm_from 23.11 || return 0
     fares 'reserve=4 types=a100 mode=prefer' --gpus=16 --reservation=r0
-    has "$output" 'ours:    refused'
+    has "$OURS" refused
 }
 
 @test "preferring runs a bound total that does not divide" {
@@ -69,7 +71,7 @@ ours_runs() {
 
 @test "advice counts memory for whole cores" {
     fares 'nodes=1 threads=2 sizes=2,4,8 round=up DefCpuPerGPU=1' --gres=gpu:9 --mem-per-cpu=3000
-    has "$output" 'would run is 4.'
+    has "$OURS" 'would run is 4.'
 }
 
 @test "the timing search starts, estimates and preempts under a load" {

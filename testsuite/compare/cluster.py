@@ -144,7 +144,7 @@ class Cluster:
         return done.stdout
 
     def allocate(self, *options: str) -> str:
-        """Asks as salloc does, which is answered in one RPC. Returns the job's id, if it has one."""
+        """Asks as salloc does, which is answered in one RPC. Returns the job's id, if any."""
         with subprocess.Popen(["salloc", "--no-shell", *options], stdin=subprocess.DEVNULL,
                               stderr=subprocess.PIPE, text=True, env=self.environment) as salloc:
             found = next(filter(None, (re.search(r"job allocation (\d+)", line)
