@@ -127,10 +127,11 @@ const struct gc_node *gc_cluster_node(struct gc_cluster *cluster, unsigned index
 
 void gc_cluster_follow_job(struct gc_cluster *cluster, job_record_t *job, bool ended)
 {
-    bitstr_t *nodes = cluster->nodes && job->job_resrcs ? job->job_resrcs->node_bitmap : NULL;
     uint32_t offset = 0;
 
-    GC_EACH_BIT (i, nodes) {
+    if (!cluster->nodes || !job->job_resrcs)
+        return;
+    GC_EACH_BIT (i, job->job_resrcs->node_bitmap) {
         struct gc_cluster_node *kept = i < cluster->node_count ? &cluster->nodes[i] : NULL;
 
         if (!kept || offset >= job->job_resrcs->nhosts)
