@@ -84,12 +84,12 @@ cost_of_jobs() {
 }
 
 none_in() {
-    [[ -z $(squeue -h -t "$@" -o %i) ]]
+    [[ -z $(squeue -h -t "$1" -o %i) ]]
 }
 
 cancel_all() {
-    scancel --user=root "$@"
-    wait_until none_in PD,CF,R,CG "$@"
+    scancel --user=root
+    wait_until none_in PD,CF,R,CG
 }
 
 # With no jobs. Cancelling them would leave the controller calling on their nodes.

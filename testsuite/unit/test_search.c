@@ -159,16 +159,21 @@ static unsigned best_node(struct gc_index *index, const struct gc_request *reque
     return best;
 }
 
+static void open_idle_nodes(void)
+{
+    for (unsigned n = 0; n < NODES; n++) {
+        unit_node_open(&made[n], 8, "1,2,4", NULL, NULL);
+        weights[n] = 1;
+    }
+}
+
 START_TEST(a_single_leaves_a_free_four_whole_and_visits_no_idle_node)
 {
     struct gc_index index = {.node_count = NODES};
     struct gc_request request = unit_request(1, 1);
     bool visits[NODES] = {0};
 
-    for (unsigned n = 0; n < NODES; n++) {
-        unit_node_open(&made[n], 8, "1,2,4", NULL, NULL);
-        weights[n] = 1;
-    }
+    open_idle_nodes();
     unit_hold_gpus(&made[0].room.node, 0x0f, UNIT_HOUR);
     unit_hold_gpus(&made[1].room.node, 0x15, UNIT_HOUR);
     ck_assert_uint_eq(best_node(&index, &request, visits), 1);
@@ -186,10 +191,7 @@ START_TEST(of_equal_chunks_a_job_takes_the_one_beside_more_jobs)
     struct gc_request request = unit_request(2, 1);
     bool visits[NODES] = {0};
 
-    for (unsigned n = 0; n < NODES; n++) {
-        unit_node_open(&made[n], 8, "1,2,4", NULL, NULL);
-        weights[n] = 1;
-    }
+    open_idle_nodes();
     for (unsigned gpu = 0; gpu < 4; gpu++)
         unit_hold(&made[0].room.node, 1, UNIT_HOUR, GC_HOLDS_GPU, gpu, 1);
     unit_hold_gpus(&made[1].room.node, 0x0f, UNIT_HOUR);

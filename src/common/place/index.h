@@ -27,6 +27,27 @@ struct gc_index {
  */
 int gc_index_update(struct gc_index *index, unsigned number, const struct gc_node *node);
 
+/* The first bucket whose chunks have so many GPUs. */
+static inline unsigned gc_index_first_bucket(const struct gc_index *index, uint64_t gpus)
+{
+    unsigned first = 0;
+
+    while (first < index->bucket_count && index->buckets[first].size < gpus)
+        first++;
+    return first;
+}
+
+/* One word of the nodes that are in any bucket from `first` to before `end`. */
+static inline uint64_t gc_index_word(const struct gc_index *index, unsigned first, unsigned end,
+                                     unsigned word)
+{
+    uint64_t nodes = 0;
+
+    for (unsigned b = first; b < end; b++)
+        nodes |= index->buckets[b].nodes[word];
+    return nodes;
+}
+
 void gc_index_clear(struct gc_index *index);
 
 #endif

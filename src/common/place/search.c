@@ -146,35 +146,14 @@ static void level_starts(struct gc_search *search, uint32_t start)
         search->ranks[i].start = MAX(search->ranks[i].start, start);
 }
 
-/* The first bucket whose chunks are large enough. */
-static unsigned first_bucket(const struct gc_search *search)
-{
-    const struct gc_index *index = search->pool->index;
-    unsigned first = 0;
-
-    while (first < index->bucket_count && index->buckets[first].size < search->query->gpus)
-        first++;
-    return first;
-}
-
-/* One word of the nodes that are in any bucket from `first` to before `end`. */
-static uint64_t filed_in(const struct gc_index *index, unsigned first, unsigned end, unsigned word)
-{
-    uint64_t nodes = 0;
-
-    for (unsigned b = first; b < end; b++)
-        nodes |= index->buckets[b].nodes[word];
-    return nodes;
-}
-
 /* Ranks the nodes that the index has a free chunk for, and returns whether they are enough. */
 static bool scan_filed(struct gc_search *search, unsigned wanted)
 {
     const struct gc_index *index = search->pool->index;
-    unsigned first = first_bucket(search);
+    unsigned first = gc_index_first_bucket(index, search->query->gpus);
 
     for (unsigned word = 0; word * 64 < index->node_count; word++)
-        for (uint64_t nodes = filed_in(index, first, index->bucket_count, word); nodes;
+        for (uint64_t nodes = gc_index_word(index, first, index->bucket_count, word); nodes;
              nodes &= nodes - 1)
             add(search, &search->window, word * 64 + (unsigned)__builtin_ctzll(nodes), true);
     return search->count >= wanted;
@@ -257,14 +236,14 @@ static bool scan_index(struct gc_search *search)
 {
     const struct gc_pool *pool = search->pool;
     const struct gc_index *index = pool->index;
-    unsigned first = first_bucket(search), good = 0;
+    unsigned first = gc_index_first_bucket(index, search->query->gpus), good = 0;
     uint64_t lowest = UINT64_MAX, cost = UINT64_MAX;
 
     for (unsigned word = 0; word * 64 < index->node_count; word++)
-        keep_lightest(pool, word, filed_in(index, first, index->bucket_count, word), &lowest);
+        keep_lightest(pool, word, gc_index_word(index, first, index->bucket_count, word), &lowest);
     for (unsigned b = first; b < index->bucket_count && may_beat(&index->buckets[b], cost); b++) {
         for (unsigned word = 0; word * 64 < index->node_count; word++) {
-            uint64_t nodes = index->buckets[b].nodes[word] & ~filed_in(index, first, b, word);
+            uint64_t nodes = index->buckets[b].nodes[word] & ~gc_index_word(index, first, b, word);
 
             for (nodes = keep_lightest(pool, word, nodes, &lowest); nodes; nodes &= nodes - 1) {
                 unsigned number = word * 64 + (unsigned)__builtin_ctzll(nodes);

@@ -131,17 +131,13 @@ static bool search_nodes(struct gc_selector *selector, enum gc_when when, uint32
 static unsigned list_fits(struct gc_selector *selector, unsigned enough)
 {
     const struct gc_index *index = &selector->cluster.index;
-    unsigned count = 0, first = 0;
-
     /* With chunks, several small ones may add up to the count. */
-    while (selector->plain && first < index->bucket_count &&
-           index->buckets[first].size < selector->query.gpus)
-        first++;
-    for (unsigned word = 0; word < selector->cluster.words && count < enough; word++) {
-        uint64_t nodes = 0, weight;
+    unsigned first = selector->plain ? gc_index_first_bucket(index, selector->query.gpus) : 0;
+    unsigned count = 0;
 
-        for (unsigned b = first; b < index->bucket_count; b++)
-            nodes |= index->buckets[b].nodes[word];
+    for (unsigned word = 0; word < selector->cluster.words && count < enough; word++) {
+        uint64_t nodes = gc_index_word(index, first, index->bucket_count, word), weight;
+
         for (nodes &= ~selector->closed[word]; nodes && count < enough; nodes &= nodes - 1) {
             struct gc_plain_fit *fit = &selector->fits[count];
 

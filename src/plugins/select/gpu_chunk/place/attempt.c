@@ -27,6 +27,14 @@ struct gc_shown_node *gc_attempt_show(struct gc_attempt *attempt, unsigned index
     return &attempt->shown[attempt->count++];
 }
 
+void gc_attempt_show_all(struct gc_attempt *attempt, const bitstr_t *nodes)
+{
+    attempt->count = 0;
+    GC_EACH_BIT (i, nodes)
+        if (attempt->test->cluster->nodes[i].gpus)
+            gc_attempt_show(attempt, (unsigned)i);
+}
+
 static bool shows_unchunked(const struct gc_attempt *attempt, const struct gc_offer *offer)
 {
     for (unsigned w = 0; w < attempt->test->request.want_count; w++)

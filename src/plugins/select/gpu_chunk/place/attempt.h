@@ -44,6 +44,9 @@ struct gc_attempt {
 /* Adds a node, and returns its place for the caller to fill in. */
 struct gc_shown_node *gc_attempt_show(struct gc_attempt *attempt, unsigned index);
 
+/* For an unmasked attempt: shows just those of the nodes that have GPUs. */
+void gc_attempt_show_all(struct gc_attempt *attempt, const bitstr_t *nodes);
+
 /* Returns what cons_tres does, or SLURM_ERROR if its selection will not do. It may be run again. */
 int gc_attempt_run(struct gc_attempt *attempt);
 

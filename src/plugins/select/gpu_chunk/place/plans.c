@@ -5,10 +5,7 @@
 
 static bool runs_unmasked(struct gc_attempt *attempt, const struct gc_job_pool *pool)
 {
-    attempt->count = 0;
-    GC_EACH_BIT (i, pool->nodes)
-        if (attempt->test->cluster->nodes[i].gpus)
-            gc_attempt_show(attempt, (unsigned)i);
+    gc_attempt_show_all(attempt, pool->nodes);
     return gc_attempt_run(attempt) == SLURM_SUCCESS;
 }
 

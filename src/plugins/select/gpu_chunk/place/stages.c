@@ -142,9 +142,7 @@ static int reserve_unaligned(struct gc_job_test *test)
 
     if (is_chunk_size(test))
         return SLURM_ERROR;
-    GC_EACH_BIT (i, test->call->nodes)
-        if (test->cluster->nodes[i].gpus)
-            gc_attempt_show(&attempt, (unsigned)i);
+    gc_attempt_show_all(&attempt, test->call->nodes);
     rc = gc_attempt_run(&attempt);
     bit_copybits(test->call->nodes, attempt.nodes);
     gc_attempt_clear(&attempt);
