@@ -74,10 +74,12 @@ ours_runs() {
     has "$OURS" 'would run is 4.'
 }
 
-@test "the timing search starts, estimates and preempts under a load" {
+@test "the timing search estimates, submits and backfills under a load" {
     # Only its figures can fail it with 1, and they belong to the benchmarks.
-    run "$BATS_TEST_DIRNAME/../../scripts/compare" --time --setup 'nodes=2 load=scattered preempt=cancel' \
-        -- --gres=gpu:4 --partition=whole
+    run "$BATS_TEST_DIRNAME/../../scripts/compare" --time --setup 'nodes=2 load=gpus' \
+        -- --gpus=64 --partition=whole
     ((status < 2))
-    has "$output" '2 timings, '
+    has "$output" 'estimate: 1 timings, '
+    has "$output" 'submit: 1 timings, '
+    has "$output" 'backfill: 1 timings, '
 }

@@ -32,10 +32,13 @@ def submit_arguments(request: Request, partition: int) -> list[str]:
 
 
 def settings(setup: Setup, plain: bool) -> list[str]:
-    """Keys of slurm.conf. With no backfill and no priorities, jobs are tried in their order."""
+    """Keys of slurm.conf. With no backfill and no priorities, jobs are tried in their order.
+
+    Only the set-ups that are timed have a load, and backfill.
+    """
     lines = [f"SelectTypeParameters={setup.select}", "PriorityType=priority/basic",
              "SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,"
-             "bf_interval=-1,default_queue_depth=1000",
+             f"bf_interval={1 if setup.load else -1},default_queue_depth=1000",
              "MinJobAge=2", "MessageTimeout=30",
              f"PartitionName={MARKER_PARTITION} Nodes={hostlist(setup.nodes, PARTITIONS)}"]
     lines += [f"{key}={value}" for key, value in setup.settings if key in CLUSTER_KEYS]

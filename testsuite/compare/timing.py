@@ -53,18 +53,43 @@ def estimate(cluster: Cluster, arguments: list[str]) -> float:
     return cluster.cpu_seconds() - before
 
 
+def cancel(cluster: Cluster, job: str) -> None:
+    if job:
+        cluster.ask("scancel", job)
+        cluster.wait(lambda: not cluster.ask("squeue", "-hj", job, "-t", "PD,CF,R,CG"))
+
+
 def submit(cluster: Cluster, arguments: list[str]) -> float:
     """Until the job has started, has preempted others, pends or is refused."""
     before = cluster.cpu_seconds()
     job = cluster.allocate(*arguments)
     used = cluster.cpu_seconds() - before
-    if job:
-        cluster.ask("scancel", job)
-        cluster.wait(lambda: not cluster.ask("squeue", "-hj", job, "-t", "PD,CF,R,CG"))
+    cancel(cluster, job)
+    return used
+
+
+def backfill_figure(cluster: Cluster, label: str) -> int:
+    found = re.search(rf"^Backfilling.*?{label}: +(\d+)", cluster.ask("sdiag"), re.M | re.S)
+    return int(found[1]) if found else 0
+
+
+def backfill(cluster: Cluster, arguments: list[str]) -> float:
+    """The wall time of a backfill cycle in which only this job waits, or 0 if it does not."""
+    job = cluster.allocate(*arguments)
+    used = 0.0
+    if job and cluster.ask("squeue", "-hj", job, "-t", "PD", "-o", "%r") == "Resources\n":
+        cluster.ask("sdiag", "--reset")
+        # A cycle runs only after something has changed.
+        cluster.ask("scontrol", "update", f"JobId={job}", "Comment=timed")
+        cluster.wait(lambda: backfill_figure(cluster, "Total cycles") > 0
+                     or not cluster.ask("squeue", "-hj", job, "-t", "PD"))
+        used = backfill_figure(cluster, "Last cycle") / 1e6
+    cancel(cluster, job)
     return used
 
 
 Work = Callable[[Cluster, list[str]], float]
+WORKS = estimate, submit, backfill
 
 
 @dataclass(frozen=True)
@@ -91,6 +116,8 @@ def time_work(pair: Pair, request: Request, work: Work) -> Timing:
     for tries in range(1, MOST_TRIES + 1):
         for side, cluster in pair.clusters.items():
             least[side] = min(least[side], work(cluster, arguments))
+        if not min(least.values()):
+            break
         if least[Side.OURS] < least[Side.PLAIN] * (0.5 if tries == 1 else MOST_RATIO):
             break
     return Timing(pair.clusters[Side.OURS].setup, request, work, least[Side.PLAIN],
@@ -101,8 +128,18 @@ def time_requests(pair: Pair, requests: list[Request], release: Release) -> list
     for cluster in pair.clusters.values():
         put_load(cluster)
     timings = [time_work(pair, request, work) for request in requests
-               if not quirks.may_crash(request, release) for work in (estimate, submit)]
-    return [timing for timing in timings if min(timing.plain, timing.ours) > LEAST_SECONDS]
+               if not quirks.may_crash(request, release) for work in WORKS]
+    return [timing for timing in timings
+            if timing.plain and timing.ours and max(timing.plain, timing.ours) > LEAST_SECONDS]
+
+
+def print_summary(name: str, timings: list[Timing]) -> None:
+    ratios = [timing.ratio for timing in timings]
+    if timings:
+        print(f"{name}: {len(timings)} timings, {sum(ratio > MOST_RATIO for ratio in ratios)} over"
+              f" {MOST_RATIO}x plain Slurm's; the median is {statistics.median(ratios):.2f}x, the"
+              f" sum {sum(one.ours for one in timings) / sum(one.plain for one in timings):.2f}x,"
+              f" the worst {max(ratios):.2f}x")
 
 
 def print_timings(timings: list[Timing], examples: int) -> int:
@@ -111,9 +148,6 @@ def print_timings(timings: list[Timing], examples: int) -> int:
     worst = {timing.setup: timing for timing in timings}
     for timing in sorted(worst.values(), key=lambda timing: -timing.ratio)[:examples]:
         print(timing)
-    slow = sum(timing.ratio > MOST_RATIO for timing in timings)
-    if timings:
-        print(f"{len(timings)} timings, {slow} over {MOST_RATIO}x plain Slurm's CPU; the median is"
-              f" {statistics.median(timing.ratio for timing in timings):.2f}x, the sum"
-              f" {sum(one.ours for one in timings) / sum(one.plain for one in timings):.2f}x")
-    return slow
+    for work in WORKS:
+        print_summary(work.__name__, [timing for timing in timings if timing.work is work])
+    return sum(timing.ratio > MOST_RATIO for timing in timings)
