@@ -94,6 +94,7 @@ runs_or_is_refused() {
 }
 
 @test "a reservation of half the cores of two nodes splits a total" {
+    [[ $GC_SLURM_RELEASE != 23.11.* ]] || skip 'Slurm 23.11 cannot reserve a count of cores on each node'
     gpu_cluster 'n[1-2]'
     scontrol create reservation ReservationName=half StartTime=now Duration=60 Users=root \
         'Nodes=n[1-2]' "$(slurm_from 23.11 && echo TRESPerNode=cpu=8 || echo CoreCnt=8,8)"
