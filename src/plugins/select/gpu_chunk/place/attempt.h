@@ -28,6 +28,7 @@ struct gc_attempt {
     enum gc_question question;
     bool unmasked;         /* cons_tres sees all GPUs of the nodes, and picks any */
     uint32_t max_nodes;    /* if not 0, a further limit */
+    time_t to_beat;        /* if not 0, only an earlier start is of use */
     gc_list_t *candidates; /* may be NULL */
     time_t horizon;        /* for GC_ASK_WHEN: if not 0, no later start is of interest */
     /* Is asked after a failure, before more is spent on the job. It may be NULL if nothing is. */

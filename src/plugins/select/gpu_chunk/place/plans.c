@@ -133,6 +133,8 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
                                      .arg = &trial};
         struct gc_job_pool pool;
 
+        if (best->rc == SLURM_SUCCESS)
+            attempt.to_beat = best->start_time;
         gc_job_pool_open(&pool, test, &query, plan->split.is_plain ? NULL : &plans->splits,
                          when_idle);
         rc = place(&attempt, &pool);

@@ -219,6 +219,8 @@ int gc_shortlist_later(struct gc_attempt *attempt, struct gc_job_pool *pool)
     struct shortlist list;
     int rc = SLURM_ERROR;
 
+    if (attempt->to_beat)
+        window.until = (uint32_t)MIN(window.until, attempt->to_beat - 1);
     attempt->question = GC_ASK_WHEN;
     attempt->candidates = test->call->candidates;
     if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_LATER, .window = window})) {
