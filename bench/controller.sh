@@ -244,14 +244,21 @@ measure_backfill() {
     printf 'One backfill cycle, 1000 jobs wait\t%se-6\ts\n' "$(backfill_figure 'Last cycle')"
 }
 
-measure_busy() {
-    bench_cluster
+fill_nine_tenths() {
     fill
     squeue -hr -o %i | sort -V | awk 'NR % 10 == 0' | xargs scancel
     wait_until none_in CG
     wait_until jobs_are_saved
-    sample $(($(batch_size) / (NODES < 1000 ? 5 : 1))) 6 1 8 | as_options |
-        cost_of_jobs 'Start a GPU job, 90% full'
+}
+
+busy_batch_size() {
+    echo $(($(batch_size) / (NODES < 1000 ? 5 : 1)))
+}
+
+measure_busy() {
+    bench_cluster
+    fill_nine_tenths
+    sample "$(busy_batch_size)" 6 1 8 | as_options | cost_of_jobs 'Start a GPU job, 90% full'
 }
 
 measure_preempt() {

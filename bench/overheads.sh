@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# Start-up, memory and the time of each gpu-chunk command.
+# Our plugin's own time, start-up, memory and the time of each gpu-chunk command.
 
 # median_ms RUNS COMMAND...: wall-clock time.
 median_ms() {
@@ -14,6 +14,27 @@ median_ms() {
 
 median_of_us() {
     sort -n | awk '{ value[NR] = $1 } END { printf "%.1f", value[int((NR + 1) / 2)] / 1000 }'
+}
+
+# own_time WHAT < OPTIONS: perf samples the controller every 50 microseconds of its CPU time.
+own_time() {
+    cat >options
+    sdiag --reset >/dev/null
+    export -f start_each submit_each wait_until have_started
+    perf record -q -e cpu-clock -c 50000 -p "$(<run/slurmctld.pid)" -o samples -- bash -c start_each
+    have_started "$(wc -l <options)"
+    perf script -i samples -F ip,dso | grep -cF "$(realpath "$GC_PLUGINS")/" |
+        awk -v row="$1 | $NODES" -v jobs="$(wc -l <options)" '{ printf "| %s | %.0f µs |\n", row, 50 * $1 / jobs }'
+}
+
+measure_own() {
+    bench_cluster
+    sample "$(batch_size)" 1 1 8 | as_options | own_time 'Start a GPU job, empty nodes'
+    start_afresh
+    sample $(($(batch_size) / 5)) 3 16 64 | as_whole_nodes | own_time 'The same on 2 to 8 nodes'
+    start_afresh
+    fill_nine_tenths
+    sample "$(busy_batch_size)" 6 1 8 | as_options | own_time 'Start a GPU job, 90% full'
 }
 
 measure_startup() {

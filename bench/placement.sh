@@ -104,6 +104,7 @@ CHURN_SHAPES=(
     '6 8 2 32 16 2 12 32 1' '6 8 2 32 18 2 12 32 1' '6 8 2 32 18 2 12 48 1' '8 4 2 12 11 2 6 24 6'
     '4 16 4 16 19 2 6 16 6'
 )
+[[ ! ${HEADLINE:-} ]] || CHURN_SHAPES=("${CHURN_SHAPES[1]}" "${CHURN_SHAPES[4]}")
 
 measure_churn() {
     local shape

@@ -75,10 +75,11 @@ replay_row() {
 }
 
 measure_replay() {
-    local trace load
+    local trace load loads='60 75 90'
+    [[ ! ${HEADLINE:-} ]] || loads=75
     echo '| Trace | Load | Nodes | Plain wait | Ours / plain | Plain wait, whole nodes | Ours / plain | Plain unaligned |'
     for trace in "$TRACES"/*.csv; do
-        for load in 60 75 90; do
+        for load in $loads; do
             replay_row "$trace" "$load" {101..132}
         done
     done
