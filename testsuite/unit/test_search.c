@@ -200,6 +200,46 @@ START_TEST(of_equal_chunks_a_job_takes_the_one_beside_more_jobs)
 }
 END_TEST
 
+/* Every node of a large cluster is the first made one, which is idle. Node 3 and 6 are not to be
+ * had. */
+static bool weigh_large(unsigned number, uint64_t *weight, void *visited)
+{
+    (void)visited;
+    *weight = 1;
+    return number != 3 && number != 6;
+}
+
+static const struct gc_node *read_large(unsigned number, bool ends, void *visited)
+{
+    (void)ends;
+    *(unsigned *)visited = MAX(*(unsigned *)visited, number);
+    return &made[0].room.node;
+}
+
+START_TEST(several_free_nodes_come_from_the_tightest_run_with_no_look_at_all)
+{
+    static const unsigned first_for[] = {[2] = 4, [3] = 0, [4] = 7};
+    struct gc_index index = {.node_count = 10000};
+    struct gc_request request = unit_request(8, 1);
+    struct gc_query query = gc_query_make(&request, (struct gc_split){0}, UNIT_NOW);
+    unsigned visited = 0, wanted = (unsigned)_i;
+    struct gc_pool pool = {&index, .network = &flat, .weigh = weigh_large, .node = read_large,
+                           .arg = &visited};
+    struct gc_search search = {.query = &query, .pool = &pool};
+
+    unit_node_open(&made[0], 8, "1,2,4", NULL, NULL);
+    for (unsigned n = 0; n < index.node_count; n++)
+        ck_assert_int_eq(gc_index_update(&index, n, &made[0].room.node), 0);
+    gc_search_best(&search, wanted);
+    for (unsigned i = 0; i < wanted; i++)
+        ck_assert_uint_eq(gc_search_pop(&search).node, first_for[wanted] + i);
+    ck_assert_uint_lt(visited, 2 * GC_SEARCH_DEPTH);
+    gc_search_clear(&search);
+    gc_index_clear(&index);
+    unit_node_close(&made[0]);
+}
+END_TEST
+
 START_TEST(a_window_bounds_the_start)
 {
     struct gc_node *node = unit_node_open(&made[0], 8, "1,2,4", NULL, NULL);
@@ -226,5 +266,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_best_nodes_are_those_of_the_model, 0, 2);
     tcase_add_test(tests, a_single_leaves_a_free_four_whole_and_visits_no_idle_node);
     tcase_add_test(tests, of_equal_chunks_a_job_takes_the_one_beside_more_jobs);
+    tcase_add_loop_test(tests, several_free_nodes_come_from_the_tightest_run_with_no_look_at_all, 2,
+                        5);
     tcase_add_test(tests, a_window_bounds_the_start);
 }

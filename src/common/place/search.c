@@ -112,28 +112,38 @@ static const struct gc_rank *add(struct gc_search *search, const struct gc_windo
     return &search->ranks[search->count++];
 }
 
-/* The earliest `wanted` starts so far, as a heap with the latest on top. */
-struct starts {
+/* The lowest `wanted` starts or costs so far, as a heap with the highest on top. */
+struct lowest {
     uint32_t *heap;
     unsigned wanted;
 };
 
-/* Returns the time after which a node is of no interest. */
-static uint32_t note_start(struct starts *starts, uint32_t start)
+static struct lowest open_lowest(struct gc_search *search, unsigned wanted, uint32_t limit)
+{
+    struct lowest lowest = {malloc(wanted * sizeof(*lowest.heap)), wanted};
+
+    search->failed |= !lowest.heap;
+    for (unsigned i = 0; lowest.heap && i < wanted; i++)
+        lowest.heap[i] = limit;
+    return lowest;
+}
+
+/* Returns the value past which a node is of no interest. */
+static uint32_t note_value(struct lowest *lowest, uint32_t value)
 {
     unsigned at = 0;
 
-    if (start >= starts->heap[0])
-        return starts->heap[0];
-    for (unsigned child; (child = 2 * at + 1) < starts->wanted; at = child) {
-        if (child + 1 < starts->wanted && starts->heap[child + 1] > starts->heap[child])
+    if (value >= lowest->heap[0])
+        return lowest->heap[0];
+    for (unsigned child; (child = 2 * at + 1) < lowest->wanted; at = child) {
+        if (child + 1 < lowest->wanted && lowest->heap[child + 1] > lowest->heap[child])
             child++;
-        if (starts->heap[child] <= start)
+        if (lowest->heap[child] <= value)
             break;
-        starts->heap[at] = starts->heap[child];
+        lowest->heap[at] = lowest->heap[child];
     }
-    starts->heap[at] = start;
-    return starts->heap[0];
+    lowest->heap[at] = value;
+    return lowest->heap[0];
 }
 
 /* Nodes that are free by the time that the job can start are all as early as each other. */
@@ -166,14 +176,10 @@ static void scan(struct gc_search *search, unsigned wanted, bool complete)
     const unsigned *required = pool->required, *required_end = required + pool->required_count;
     unsigned missing = wanted - MIN(wanted, pool->required_count), found = 0;
     struct gc_window window = search->window;
-    struct starts starts = {NULL, missing};
+    struct lowest starts = {0};
 
-    if (search->when == GC_LATER && missing) {
-        starts.heap = malloc(missing * sizeof(*starts.heap));
-        search->failed |= !starts.heap;
-        for (unsigned i = 0; starts.heap && i < missing; i++)
-            starts.heap[i] = window.until;
-    }
+    if (search->when == GC_LATER && missing)
+        starts = open_lowest(search, missing, window.until);
     search->is_complete = true;
     for (unsigned number = 0; number < pool->index->node_count; number++) {
         const struct gc_rank *rank;
@@ -184,7 +190,7 @@ static void scan(struct gc_search *search, unsigned wanted, bool complete)
             search->is_complete = false;
             number = required < required_end ? *required - 1 : pool->index->node_count;
         } else if ((rank = add(search, &window, number, true))) {
-            uint32_t latest = starts.heap ? note_start(&starts, rank->start) : window.until;
+            uint32_t latest = starts.heap ? note_value(&starts, rank->start) : window.until;
 
             found++;
             if (!complete && latest < window.until && !pool->required_count) {
@@ -231,38 +237,69 @@ static bool may_beat(const struct gc_bucket *bucket, uint64_t cost)
     return gc_fit_cost(&(struct gc_fit){.broken = (uint16_t)bucket->size}) < cost;
 }
 
-/* Looks for one node through the index, and returns whether it is sure of the best. */
-static bool scan_index(struct gc_search *search)
+/* What a walk through the index has found of nodes that are as good as their buckets allow. */
+struct walk {
+    struct lowest costs;
+    unsigned good;
+    unsigned run, next; /* how many idle ones lie in a row, and the number after them */
+};
+
+/* Counts a good node, and returns whether no more need be seen. */
+static bool has_seen_enough(struct walk *walk, const struct gc_rank *rank, bool is_free)
+{
+    unsigned wanted = walk->costs.wanted;
+
+    note_value(&walk->costs, (uint32_t)gc_fit_cost(&rank->merit.fit));
+    walk->good++;
+    if (!is_free)
+        return walk->good >= wanted + GC_SEARCH_DEPTH - 1;
+    /* Wholly free nodes are all as good, but a job on several should have neighbours. */
+    walk->run = rank->node == walk->next ? walk->run + 1 : 1;
+    walk->next = rank->node + 1;
+    return wanted == 1 || walk->run >= wanted + GC_SEARCH_DEPTH;
+}
+
+/* Looks for the lightest nodes through the index, and returns whether it is sure of the best. */
+static bool walk_index(struct gc_search *search, struct walk *walk)
 {
     const struct gc_pool *pool = search->pool;
     const struct gc_index *index = pool->index;
-    unsigned first = gc_index_first_bucket(index, search->query->gpus), good = 0;
-    uint64_t lowest = UINT64_MAX, cost = UINT64_MAX;
+    unsigned first = gc_index_first_bucket(index, search->query->gpus), roomy = 0;
+    uint64_t lowest = UINT64_MAX;
 
     for (unsigned word = 0; word * 64 < index->node_count; word++)
         keep_lightest(pool, word, gc_index_word(index, first, index->bucket_count, word), &lowest);
-    for (unsigned b = first; b < index->bucket_count && may_beat(&index->buckets[b], cost); b++) {
+    for (unsigned b = first;
+         b < index->bucket_count && may_beat(&index->buckets[b], walk->costs.heap[0]); b++) {
         for (unsigned word = 0; word * 64 < index->node_count; word++) {
             uint64_t nodes = index->buckets[b].nodes[word] & ~gc_index_word(index, first, b, word);
 
             for (nodes = keep_lightest(pool, word, nodes, &lowest); nodes; nodes &= nodes - 1) {
                 unsigned number = word * 64 + (unsigned)__builtin_ctzll(nodes);
                 const struct gc_rank *rank = add(search, &search->window, number, true);
+                bool is_free;
 
                 if (!rank || !is_best_of_bucket(rank, &index->buckets[b]))
                     continue;
-                cost = MIN(cost, gc_fit_cost(&rank->merit.fit));
-                /* Wholly free nodes are all as good, but for the switches that they are under. */
-                if (rank->merit.fit.broken == pool->node(number, false, pool->arg)->gpu_count)
-                    return !pool->network->level_count;
-                if (++good == GC_SEARCH_DEPTH)
-                    return true;
+                is_free = rank->merit.fit.broken == pool->node(number, false, pool->arg)->gpu_count;
+                /* Which free node is best depends on the switches, if there are any. */
+                if (has_seen_enough(walk, rank, is_free))
+                    return !is_free || !pool->network->level_count;
             }
         }
     }
     for (unsigned i = 0; i < search->count; i++)
-        good += !search->ranks[i].merit.shares_cores;
-    return good;
+        roomy += !search->ranks[i].merit.shares_cores;
+    return roomy >= walk->costs.wanted;
+}
+
+static bool scan_index(struct gc_search *search, unsigned wanted)
+{
+    struct walk walk = {.costs = open_lowest(search, wanted, UINT32_MAX)};
+    bool is_sure = walk.costs.heap && walk_index(search, &walk);
+
+    free(walk.costs.heap);
+    return is_sure;
 }
 
 static void finish(struct gc_search *search, unsigned wanted)
@@ -276,19 +313,22 @@ static void finish(struct gc_search *search, unsigned wanted)
 void gc_search_best(struct gc_search *search, unsigned wanted)
 {
     const struct gc_pool *pool = search->pool;
-    bool uses_index = search->when == GC_NOW && !pool->required_count && !pool->explain;
+    bool uses_index = search->when == GC_NOW && !pool->required_count && !pool->explain &&
+                      search->query->request->want_count == 1;
 
     search->count = 0;
     search->last_idle = NULL;
     search->is_complete = false;
-    if (uses_index && wanted == 1 && !pool->least_loaded && pool->network && scan_index(search)) {
-        search->is_routed = true;
+    if (uses_index && wanted && !pool->least_loaded && pool->network &&
+        (wanted == 1 || !pool->network->level_count) && scan_index(search, wanted)) {
+        search->is_routed =
+            wanted == 1 || gc_network_route(pool->network, search->ranks, search->count, wanted);
         gc_rank_heapify(search->ranks, search->count);
         return;
     }
     search->count = 0;
     /* The index may lag, so it cannot say that there are too few nodes. */
-    if (!uses_index || search->query->request->want_count > 1 || !scan_filed(search, wanted)) {
+    if (!uses_index || !scan_filed(search, wanted)) {
         search->count = 0;
         scan(search, wanted, false);
     }

@@ -53,8 +53,9 @@ struct gc_search {
 };
 
 /*
- * Ranks enough nodes to know the best `wanted`. For one node on a large cluster, end times are
- * compared among the first GC_SEARCH_DEPTH that are otherwise the best.
+ * Ranks enough nodes to know the best `wanted`. On a large cluster, end times are compared among
+ * only some GC_SEARCH_DEPTH more that are otherwise the best, and runs of free nodes up to the
+ * first that is so much longer than the job. Under switches, a job on several nodes sees them all.
  */
 void gc_search_best(struct gc_search *search, unsigned wanted);
 
