@@ -19,6 +19,7 @@ MOST_RATIO = 1.1
 MOST_TRIES = 7
 # Under this the command has refused the request itself, with no RPC.
 LEAST_SECONDS = 0.0001
+WAITS = "Resources\n"
 
 
 def draw_load(rng: Random, setup: Setup) -> Setup:
@@ -68,6 +69,11 @@ def submit(cluster: Cluster, arguments: list[str]) -> float:
     return used
 
 
+def is_queued(cluster: Cluster, job: str) -> bool:
+    """A job that is held has priority 0."""
+    return cluster.ask("squeue", "-hj", job, "-t", "PD", "-o", "%Q").strip() not in ("", "0")
+
+
 def backfill_figure(cluster: Cluster, label: str) -> int:
     found = re.search(rf"^Backfilling.*?{label}: +(\d+)", cluster.ask("sdiag"), re.M | re.S)
     return int(found[1]) if found else 0
@@ -77,12 +83,12 @@ def backfill(cluster: Cluster, arguments: list[str]) -> float:
     """The wall time of a backfill cycle in which only this job waits, or 0 if it does not."""
     job = cluster.allocate(*arguments)
     used = 0.0
-    if job and cluster.ask("squeue", "-hj", job, "-t", "PD", "-o", "%r") == "Resources\n":
+    if job and is_queued(cluster, job) and cluster.ask("squeue", "-hj", job, "-o", "%r") == WAITS:
         cluster.ask("sdiag", "--reset")
         # A cycle runs only after something has changed.
         cluster.ask("scontrol", "update", f"JobId={job}", "Comment=timed")
         cluster.wait(lambda: backfill_figure(cluster, "Total cycles") > 0
-                     or not cluster.ask("squeue", "-hj", job, "-t", "PD"))
+                     or not is_queued(cluster, job))
         used = backfill_figure(cluster, "Last cycle") / 1e6
     cancel(cluster, job)
     return used

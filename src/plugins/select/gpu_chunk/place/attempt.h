@@ -27,6 +27,7 @@ struct gc_attempt {
     enum gc_wording wording;
     enum gc_question question;
     bool unmasked;         /* cons_tres sees all GPUs of the nodes, and picks any */
+    bool is_doubtful;      /* the plan before it could never run */
     uint32_t max_nodes;    /* if not 0, a further limit */
     time_t to_beat;        /* if not 0, only an earlier start is of use */
     gc_list_t *candidates; /* may be NULL */

@@ -133,6 +133,7 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
                                      .arg = &trial};
         struct gc_job_pool pool;
 
+        attempt.is_doubtful = plan->follows_failure;
         if (best->rc == SLURM_SUCCESS)
             attempt.to_beat = best->start_time;
         gc_job_pool_open(&pool, test, &query, plan->split.is_plain ? NULL : &plans->splits,
@@ -291,6 +292,7 @@ struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
     next.verdict = lacks_nodes(plans->test, &next)
                        ? GC_FAILS
                        : gc_verdicts_find(plans->verdicts, next.split, next.wording);
+    next.follows_failure = plans->count && plans->found[plans->count - 1].verdict == GC_FAILS;
     xrecalloc(plans->found, plans->count + 1, sizeof(*plans->found));
     plans->found[plans->count] = next;
     return &plans->found[plans->count++];

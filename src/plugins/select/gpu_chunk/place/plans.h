@@ -15,6 +15,7 @@ struct gc_plan {
     enum gc_wording wording;
     enum gc_verdict verdict; /* on an idle cluster */
     bool is_spare;           /* it is of use only if the one before fails there */
+    bool follows_failure;    /* the one before is known to fail there */
     bool is_turned_down;     /* by cons_tres, on nodes that have an offer now */
 };
 

@@ -127,12 +127,16 @@ static int run(const struct shortlist *list)
     return is_new ? gc_attempt_run(list->attempt) : SLURM_ERROR;
 }
 
-/* Other words than Slurm's often fail, which is cheaper to see on a few nodes than on them all. */
+/*
+ * Other words than Slurm's often fail, which is cheaper to see on a few nodes than on them all. A
+ * doubtful one would mostly be tried on idle nodes anyway.
+ */
 static bool is_worth_showing(const struct shortlist *list)
 {
     const struct gc_attempt *attempt = list->attempt;
 
-    return list->search.is_routed || attempt->wording == GC_WORDING_AS_SLURM ||
+    return attempt->wording == GC_WORDING_AS_SLURM ||
+           (list->search.is_routed && !attempt->is_doubtful) ||
            attempt->could_ever_run(attempt->arg);
 }
 

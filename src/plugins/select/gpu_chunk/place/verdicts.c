@@ -38,6 +38,16 @@ static uint64_t hash_nodes(uint64_t key, const bitstr_t *nodes)
     return key;
 }
 
+/* Backfill asks with and without `share_res`, which means nothing on idle nodes. */
+static uint64_t hash_details(uint64_t key, const job_record_t *job)
+{
+    const uint8_t *first = (const uint8_t *)job->details, *end = first + sizeof(*job->details);
+    const uint8_t *left_out = &job->details->share_res;
+
+    key = gc_hash_bytes(key, first, (size_t)(left_out - first));
+    return gc_hash_bytes(key, left_out + 1, (size_t)(end - left_out - 1));
+}
+
 struct gc_verdicts gc_verdicts_of(const struct gc_job_test *test)
 {
     const struct gc_call *call = test->call;
@@ -59,7 +69,7 @@ struct gc_verdicts gc_verdicts_of(const struct gc_job_test *test)
         return (struct gc_verdicts){0};
     for (size_t i = 0; i < sizeof(values) / sizeof(*values); i++)
         key = gc_hash(key, values[i]);
-    key = gc_hash_bytes(key, job->details, sizeof(*job->details));
+    key = hash_details(key, job);
     if (job->details->mc_ptr)
         key = gc_hash_bytes(key, job->details->mc_ptr, sizeof(*job->details->mc_ptr));
     list_for_each_ro(job->gres_list_req, hash_gres, &key);
