@@ -9,7 +9,7 @@ static bool runs_unmasked(struct gc_attempt *attempt, const struct gc_job_pool *
     return gc_attempt_run(attempt) == SLURM_SUCCESS;
 }
 
-bool gc_runs_without_chunks(struct gc_job_test *test, unsigned nodes)
+static bool test_without_chunks(struct gc_job_test *test, unsigned nodes)
 {
     struct gc_query query = gc_job_test_query(test, (struct gc_split){0});
     struct gc_attempt attempt = {test,        &query,           GC_WORDING_AS_SLURM,
@@ -29,22 +29,38 @@ bool gc_runs_without_chunks(struct gc_job_test *test, unsigned nodes)
     return runs;
 }
 
-static bool needs_nodes(unsigned nodes, void *arg)
+bool gc_runs_without_chunks(struct gc_plans *plans, unsigned nodes)
 {
-    struct gc_job_test *test = arg;
+    /* No plan is in this wording, so the verdict is kept apart from theirs. */
+    const enum gc_wording unmasked = GC_WORDING_COUNT;
+    struct gc_split limit = {.nodes = nodes};
+    enum gc_verdict verdict = gc_verdicts_find(plans->verdicts, limit, unmasked);
+
+    if (verdict == GC_UNTESTED) {
+        verdict = test_without_chunks(plans->test, nodes) ? GC_RUNS : GC_FAILS;
+        gc_verdicts_keep(plans->verdicts, limit, unmasked, verdict);
+    }
+    return verdict == GC_RUNS;
+}
+
+static bool needs_nodes(unsigned nodes, void *plans)
+{
+    const struct gc_job_test *test = ((struct gc_plans *)plans)->test;
 
     /* A part of the job tells nothing of the whole, whose own test follows. */
     if (test->part_nodes)
         return true;
     /* cons_tres refuses some jobs on any number of nodes, which is no ground for spreading them. */
-    return !gc_runs_without_chunks(test, nodes - 1) &&
+    return !gc_runs_without_chunks(plans, nodes - 1) &&
            (gc_supplies_may_need_nodes(test->supplies, test->supply_count, &test->request) ||
-            gc_runs_without_chunks(test, nodes));
+            gc_runs_without_chunks(plans, nodes));
 }
 
 static void explain(const struct gc_query *query, unsigned supply, enum gc_offer_result verdict,
-                    void *test)
+                    void *plans)
 {
+    const struct gc_job_test *test = ((struct gc_plans *)plans)->test;
+
     gc_job_test_explain(test, query, (unsigned)gc_job_test_first_of_kind(test, supply), verdict);
 }
 
@@ -55,7 +71,7 @@ void gc_plans_open(struct gc_plans *plans, struct gc_job_test *test)
         .splits = {&test->request, test->supplies, test->supply_count,
                    test->shares_cores ? GC_CPUS_SHARED : GC_CPUS_LEAST,
                    gc_call_is_reservation(test->call), test->part_nodes, needs_nodes,
-                   gc_job_test_explains() ? explain : NULL, test},
+                   gc_job_test_explains() ? explain : NULL, plans},
         .verdicts = gc_verdicts_of(test),
     };
 }
@@ -239,7 +255,7 @@ static bool settle_for_less(struct gc_plans *plans, struct gc_plan *next)
         if (plans->found[i].wording == GC_WORDING_NODE_COUNT &&
             plans->found[i].split.nodes > tried) {
             *next = (struct gc_plan){.split = plans->found[i].split, GC_WORDING_AS_SLURM};
-            return tried || gc_runs_without_chunks(plans->test, plans->test->request.max_nodes);
+            return tried || gc_runs_without_chunks(plans, plans->test->request.max_nodes);
         }
     }
     return false;

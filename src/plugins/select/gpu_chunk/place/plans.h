@@ -57,7 +57,7 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
                   struct gc_outcome *best);
 
 /* Whether plain Slurm would start the job on an idle cluster, on at most so many nodes. */
-bool gc_runs_without_chunks(struct gc_job_test *test, unsigned nodes);
+bool gc_runs_without_chunks(struct gc_plans *plans, unsigned nodes);
 
 void gc_outcome_clear(struct gc_outcome *outcome);
 

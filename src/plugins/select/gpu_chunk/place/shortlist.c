@@ -234,7 +234,7 @@ int gc_shortlist_later(struct gc_attempt *attempt, struct gc_job_pool *pool)
             if (attempt->horizon > test->cluster->now)
                 rc = run(&list);
         } while (rc != SLURM_SUCCESS && widen(&list, attempt->nodes));
-        attempt->horizon = 0;
+        attempt->horizon = attempt->to_beat ? attempt->to_beat - 1 : 0;
         if (rc != SLURM_SUCCESS && attempt->could_ever_run(attempt->arg))
             rc = run(&list);
     }

@@ -179,6 +179,20 @@ static bool is_left_to_slurm(struct gc_plans *plans)
     return idle.rc != SLURM_SUCCESS;
 }
 
+/* Leaves in the call only the nodes that enforce no chunks. */
+static bool runs_on_preferring(struct gc_job_test *test)
+{
+    struct gc_plans plans;
+    bool runs;
+
+    if (!gc_job_test_avoid_enforcing(test))
+        return false;
+    gc_plans_open(&plans, test);
+    runs = gc_runs_without_chunks(&plans, test->request.max_nodes);
+    gc_plans_close(&plans);
+    return runs;
+}
+
 static int place(struct gc_job_test *test)
 {
     const struct gc_call *call = test->call;
@@ -207,10 +221,7 @@ static int place(struct gc_job_test *test)
     else
         free_job_resources(&call->job->job_resrcs);
     gc_outcome_clear(&best);
-    if (is_slurms && gc_job_test_avoid_enforcing(test) &&
-        gc_runs_without_chunks(test, test->request.max_nodes))
-        return gc_call_cons_tres(call);
-    return best.rc;
+    return is_slurms && runs_on_preferring(test) ? gc_call_cons_tres(call) : best.rc;
 }
 
 int gc_stages_run(const struct gc_call *call, struct gc_cluster *cluster)
