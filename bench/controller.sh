@@ -182,7 +182,7 @@ measure_tree() {
 
 # Blocks of 16 nodes, which pair up into ever larger ones.
 measure_block() {
-    slurm_from 23.11 || return 0
+    slurm_from 24.05 || return 0
     bench_configure TopologyPlugin=topology/block
     group_lines BlockName 16 >topology.conf
     echo BlockSizes=16,32,64,128,256 >>topology.conf

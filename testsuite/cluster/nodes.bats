@@ -110,7 +110,7 @@ block_spreads() {
     for block in {0..7}; do
         printf 'BlockName=b%d Nodes=c[%02d-%02d]\n' "$block" $((4 * block + 1)) $((4 * block + 4))
     done >topology.conf
-    echo BlockSizes=4,8,16,32 >>topology.conf
+    if slurm_from 24.05; then echo BlockSizes=4,8,16,32; else echo BlockLevels=0-3; fi >>topology.conf
     cluster_start
     for busy in c01 'c[05-06]' 'c[13-15]' 'c[17,18]'; do
         start -w "$busy" --gres=gpu:8

@@ -78,7 +78,7 @@ def draw_preferring(rng: Random, setup: Setup) -> Setup:
 
 
 def draw_setup(rng: Random, release: Release) -> Setup:
-    topology = rng.choice([""] * 5 + ["tree", "block" if release >= (23, 11) else "tree"])
+    topology = rng.choice([""] * 5 + ["tree", "block" if release >= (24, 5) else "tree"])
     nodes = rng.choice([4, 4, 8] if topology == "block" else [2, 3, 4, 4, 4, 6, 8])
     select = rng.choice(["CR_Core"] * 4 + ["CR_CPU", "CR_Socket"])
     select += "_Memory" * (rng.random() < 0.8)
