@@ -74,6 +74,27 @@ ours_runs() {
     has "$OURS" 'would run is 4.'
 }
 
+@test "an overcommitted job with more sockets than tasks is not left waiting" {
+    fares 'affinity=0' -N1 -n1 --ntasks-per-gpu=1 --overcommit --sockets-per-node=2
+    [[ $OURS != *stuck* ]]
+}
+
+@test "a total in segments finds the nodes that share a block with a named one" {
+    needs_slurm 24.11
+    fares 'topology=block nodes=4 gpus=4 sizes=2,4 order=0,2,3,1' --gpus=8 --nodelist=n4 --segment=1
+    [[ $GC_SLURM_RELEASE != 24.11.* ]] || ours_runs 'n3 GPUs 0,1,2,3 '
+}
+
+@test "a total with counts of features keeps to --contiguous" {
+    fares 'nodes=4' --gpus-per-task=1 -n4 '--constraint=[x*1&y*1]' --contiguous
+    [[ $OURS != *'n1 '*'n3 '* ]]
+}
+
+@test "a job that names a node without its feature is advised no count" {
+    fares 'nodes=4' --gpus-per-task=2 -n5 --constraint=y --nodelist=n1,n2
+    same "$OURS" '  ours:    refused: Requested node configuration is not available'
+}
+
 @test "the timing search estimates, submits and backfills under a load" {
     # Only its figures can fail it with 1, and they belong to the benchmarks.
     run "$BATS_TEST_DIRNAME/../../scripts/compare" --time --setup 'nodes=2 load=gpus' \

@@ -79,6 +79,11 @@ bool gc_submit_nodes_open(struct gc_submit_nodes *nodes, const job_desc_msg_t *j
         nodes->is_rough = true;
         FREE_NULL_BITMAP(nodes->named);
     }
+    /* No count would do for a job that names a node that it may not have. */
+    if (nodes->named && !bit_super_set(nodes->named, nodes->usable)) {
+        gc_submit_nodes_close(nodes);
+        return false;
+    }
     return true;
 }
 

@@ -262,11 +262,22 @@ static bool overfills_memory(const struct gc_attempt *attempt)
     return false;
 }
 
+/* cons_tres takes the nodes of a total's parts as they are, even with --contiguous. */
+static bool leaves_gap(const struct gc_attempt *attempt)
+{
+    const struct gc_job_test *test = attempt->test;
+
+    return test->call->job->details->contiguous && attempt->query->split.nodes &&
+           !test->part_nodes && gc_features_have_counts(test->call->job) &&
+           test->cluster->switches.topology != GC_TOPOLOGY_BLOCKS &&
+           bit_fls(attempt->nodes) - bit_ffs(attempt->nodes) >= bit_set_count(attempt->nodes);
+}
+
 int gc_commit(const struct gc_attempt *attempt)
 {
     const struct gc_shown_node *end = attempt->shown + attempt->count;
 
-    if (gc_commit_lacks_gpus(attempt) || gc_commit_lacks_total(attempt) ||
+    if (gc_commit_lacks_gpus(attempt) || gc_commit_lacks_total(attempt) || leaves_gap(attempt) ||
         (attempt->query->split.is_plain && overfills_memory(attempt)) ||
         (!is_as_slurm(attempt) && gc_commit_lacks_cpus(attempt)))
         return SLURM_ERROR;

@@ -172,6 +172,20 @@ int gc_shortlist_best(struct gc_attempt *attempt, struct gc_job_pool *pool)
     return rc;
 }
 
+/*
+ * Where the choice of nodes matters, the first words and the last look at them all. So do any, if
+ * the nodes must suit those that the job names.
+ */
+static bool sample_will_do(const struct gc_attempt *attempt, const struct gc_job_pool *pool)
+{
+    if (gc_job_pool_is_uniform(pool))
+        return true;
+    return !attempt->test->required_count &&
+           (attempt->wording == GC_WORDING_NODE_LIMIT ||
+            (attempt->wording == GC_WORDING_PER_NODE && attempt->query->split.nodes &&
+             !gc_job_is_confined(attempt->test->call->job)));
+}
+
 int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool)
 {
     struct shortlist list;
@@ -180,11 +194,7 @@ int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool)
     attempt->question = GC_ASK_IDLE;
     if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_IDLE})) {
         rc = run(&list);
-        /* Where the choice of nodes matters, the first words and the last look at them all. */
-        if (rc != SLURM_SUCCESS && !list.search.is_complete &&
-            (gc_job_pool_is_uniform(pool) || attempt->wording == GC_WORDING_NODE_LIMIT ||
-             (attempt->wording == GC_WORDING_PER_NODE && attempt->query->split.nodes &&
-              !gc_job_is_confined(attempt->test->call->job))))
+        if (rc != SLURM_SUCCESS && !list.search.is_complete && sample_will_do(attempt, pool))
             gc_job_pool_keep_sample(pool, gc_job_test_most_nodes(attempt->test, attempt->query));
         while (rc != SLURM_SUCCESS && widen(&list, true))
             rc = run(&list);

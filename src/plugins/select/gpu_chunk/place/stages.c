@@ -198,6 +198,7 @@ static int place(struct gc_job_test *test)
     const struct gc_call *call = test->call;
     struct gc_outcome best = {.rc = SLURM_ERROR};
     time_t start_time = call->job->start_time;
+    uint32_t min_cpus = call->job->details->min_cpus;
     uint64_t totals[GC_MAX_WANTS] = {0};
     struct gc_plans plans;
     bool is_slurms;
@@ -214,6 +215,9 @@ static int place(struct gc_job_test *test)
     /* Slurm checks its limits even for a job that has failed, and must not see a raised count. */
     for (unsigned w = 0; best.rc != SLURM_SUCCESS && w < test->request.want_count; w++)
         test->wants[w]->total_gres = totals[w];
+    /* cons_tres raises this with --overcommit, and the next test would be of another job. */
+    if (best.rc != SLURM_SUCCESS)
+        call->job->details->min_cpus = min_cpus;
     if (best.rc == SLURM_SUCCESS)
         hand_over(call, &best);
     else if (gc_call_is_reservation(call))
