@@ -87,7 +87,7 @@ ours_runs() {
 
 @test "a total with counts of features keeps to --contiguous" {
     fares 'nodes=4' --gpus-per-task=1 -n4 '--constraint=[x*1&y*1]' --contiguous
-    [[ $OURS != *'n1 '*'n3 '* ]]
+    [[ $OURS != *'n1 '*'n3 '* || $OURS == *'n2 '* ]]
 }
 
 @test "a job that names a node without its feature is advised no count" {

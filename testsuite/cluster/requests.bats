@@ -248,3 +248,9 @@ beside_shares() {
 @test "a GPU with mps in use is busy" {
     beside_shares mps 800 50
 }
+
+@test "an exclusive job that binds GPUs by socket runs on a node with no Cores, also after other jobs" {
+    gpu_cluster n1
+    gets n1:0,4 --gres=gpu:2
+    gets n1:0,1,2,3,4,5,6,7 --exclusive --gpus-per-socket=2 --sockets-per-node=1 --gres-flags=enforce-binding
+}

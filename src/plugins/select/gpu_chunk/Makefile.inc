@@ -21,6 +21,7 @@ plugins_select_cons_tres_so_SOURCES = \
 	%D%/place/test.c %D%/place/test.h \
 	%D%/place/verdicts.c %D%/place/verdicts.h \
 	%D%/plugin.c \
+	%D%/quirks/binding.c %D%/quirks/binding.h \
 	%D%/quirks/features.c %D%/quirks/features.h \
 	%D%/quirks/horizon.c %D%/quirks/horizon.h \
 	%D%/quirks/idle.c %D%/quirks/idle.h \

@@ -6,6 +6,7 @@
 #include "plugins/select/gpu_chunk/place/plans.h"
 #include "plugins/select/gpu_chunk/place/preempt.h"
 #include "plugins/select/gpu_chunk/place/shortlist.h"
+#include "plugins/select/gpu_chunk/quirks/binding.h"
 #include "plugins/select/gpu_chunk/quirks/features.h"
 #include "slurm/limits.h"
 
@@ -236,6 +237,10 @@ int gc_stages_run(const struct gc_call *call, struct gc_cluster *cluster)
     if (gc_job_test_open(&test, call, cluster)) {
         rc = place(&test);
         gc_job_test_close(&test);
+    } else if (gc_binding_is_in_the_way(call)) {
+        call->job->bit_flags &= ~(uint64_t)GRES_ENFORCE_BIND;
+        rc = gc_drained_call_cons_tres(call);
+        call->job->bit_flags |= GRES_ENFORCE_BIND;
     } else {
         rc = gc_drained_call_cons_tres(call);
     }
