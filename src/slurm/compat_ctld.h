@@ -278,6 +278,17 @@ static inline bool gc_compat_crashes_on_spread(void)
     return GC_SLURM_FROM(24, 5) && !GC_SLURM_FROM(25, 5);
 }
 
+/* The job's --segment, or 0. */
+static inline unsigned gc_compat_segment_size(const job_record_t *job)
+{
+#if GC_SLURM_FROM(24, 5)
+    return job->details->segment_size;
+#else
+    (void)job;
+    return 0;
+#endif
+}
+
 /* Whether the job has --segment or --exclusive=topo. */
 static inline bool gc_compat_shapes_blocks(const job_record_t *job)
 {

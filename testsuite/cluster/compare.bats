@@ -85,6 +85,12 @@ ours_runs() {
     [[ $GC_SLURM_RELEASE != 24.11.* ]] || ours_runs 'n3 GPUs 0,1,2,3 '
 }
 
+@test "a total is split into whole segments" {
+    needs_slurm 24.11
+    fares 'topology=block nodes=8 gpus=4 sizes=1,2 mode=prefer' --gpus-per-task=2 --gpus=6 --segment=2
+    [[ $OURS != *';'*';'*';'* ]]
+}
+
 @test "a total with counts of features keeps to --contiguous" {
     fares 'nodes=4' --gpus-per-task=1 -n4 '--constraint=[x*1&y*1]' --contiguous
     [[ $OURS != *'n1 '*'n3 '* || $OURS == *'n2 '* ]]

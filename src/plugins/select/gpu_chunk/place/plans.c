@@ -291,6 +291,15 @@ static bool lacks_nodes(const struct gc_job_test *test, const struct gc_plan *pl
                                     gc_job_test_least_nodes(test, &query);
 }
 
+/* cons_tres looks for that only in the fewest nodes that it is told of. */
+static bool cuts_segment(const struct gc_job_test *test, struct gc_split split)
+{
+    unsigned size = gc_compat_segment_size(test->call->job);
+
+    return size && split.nodes > size && split.nodes % size &&
+           test->cluster->switches.topology == GC_TOPOLOGY_BLOCKS;
+}
+
 struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
 {
     struct gc_plan next;
@@ -305,7 +314,7 @@ struct gc_plan *gc_plans_get(struct gc_plans *plans, unsigned index)
             return NULL;
         next = (struct gc_plan){.split = {.is_plain = true}, GC_WORDING_AS_SLURM};
     }
-    next.verdict = lacks_nodes(plans->test, &next)
+    next.verdict = lacks_nodes(plans->test, &next) || cuts_segment(plans->test, next.split)
                        ? GC_FAILS
                        : gc_verdicts_find(plans->verdicts, next.split, next.wording);
     next.follows_failure = plans->count && plans->found[plans->count - 1].verdict == GC_FAILS;
