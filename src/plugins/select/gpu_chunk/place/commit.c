@@ -273,22 +273,12 @@ static bool leaves_gap(const struct gc_attempt *attempt)
            bit_fls(attempt->nodes) - bit_ffs(attempt->nodes) >= bit_set_count(attempt->nodes);
 }
 
-/* On a short list cons_tres gives each node a GPU, where on the whole it may keep to the total. */
-static bool has_more_nodes_than_gpus(const struct gc_attempt *attempt)
-{
-    const struct gc_request *request = &attempt->test->request;
-
-    return request->want_count == 1 && request->wants[0].total &&
-           request->wants[0].total < (uint64_t)bit_set_count(attempt->nodes);
-}
-
 int gc_commit(const struct gc_attempt *attempt)
 {
     const struct gc_shown_node *end = attempt->shown + attempt->count;
 
     if (gc_commit_lacks_gpus(attempt) || gc_commit_lacks_total(attempt) || leaves_gap(attempt) ||
-        (attempt->query->split.is_plain &&
-         (overfills_memory(attempt) || has_more_nodes_than_gpus(attempt))) ||
+        (attempt->query->split.is_plain && overfills_memory(attempt)) ||
         (!is_as_slurm(attempt) && gc_commit_lacks_cpus(attempt)))
         return SLURM_ERROR;
     for (const struct gc_shown_node *shown = attempt->shown; shown < end; shown++)
