@@ -38,7 +38,7 @@ static uint64_t hash_nodes(uint64_t key, const bitstr_t *nodes)
     return key;
 }
 
-/* Backfill asks with and without `share_res`, which means nothing on idle nodes. */
+/* Backfill asks with and without `share_res`, which counts only through `shares_cores`. */
 static uint64_t hash_details(uint64_t key, const job_record_t *job)
 {
     const uint8_t *first = (const uint8_t *)job->details, *end = first + sizeof(*job->details);
@@ -60,6 +60,7 @@ struct gc_verdicts gc_verdicts_of(const struct gc_job_test *test)
         (uint64_t)last_part_update,
         (uint64_t)call->min_nodes << 32 | call->max_nodes,
         call->req_nodes,
+        test->shares_cores,
         cluster->version,
         (cluster->now + job->job_id) / LIFETIME_SECONDS,
     };
