@@ -293,7 +293,7 @@ static inline unsigned gc_compat_segment_size(const job_record_t *job)
 static inline bool gc_compat_shapes_blocks(const job_record_t *job)
 {
 #if GC_SLURM_FROM(24, 5)
-    return job->details->segment_size || IS_JOB_WHOLE_TOPO(job);
+    return gc_compat_segment_size(job) || IS_JOB_WHOLE_TOPO(job);
 #else
     (void)job;
     return false;
