@@ -101,6 +101,14 @@ ours_runs() {
     same "$OURS" '  ours:    refused: Requested node configuration is not available'
 }
 
+@test "the timing search starts, estimates and preempts under a load" {
+    run "$BATS_TEST_DIRNAME/../../scripts/compare" --time --setup 'nodes=2 load=scattered preempt=cancel' \
+        -- --gres=gpu:4 --partition=whole
+    ((status < 2))
+    has "$output" 'estimate: 1 timings, '
+    has "$output" 'submit: 1 timings, '
+}
+
 @test "the timing search estimates, submits and backfills under a load" {
     # Only its figures can fail it with 1, and they belong to the benchmarks.
     run "$BATS_TEST_DIRNAME/../../scripts/compare" --time --setup 'nodes=2 load=gpus' \
