@@ -265,12 +265,20 @@ cluster_daemons_run() {
     done
 }
 
+# cluster_has_stopped NAME PID. A slurmd of 22.05 that is told to stop while it reconfigures goes on to
+# wait for a connection, with or without our plugins, so it is told again.
+cluster_has_stopped() {
+    cluster_has_ended "$2" && return
+    [[ $1 == slurm* ]] || kill -TERM "$2" 2>/dev/null
+    return 1
+}
+
 # cluster_stop_daemon NAME [SIGNAL]: NAME is slurmctld or a node.
 cluster_stop_daemon() {
     local pid
     pid=$(<"$CLUSTER/run/$1.pid")
     kill -"${2:-TERM}" "$pid"
-    wait_until cluster_has_ended "$pid"
+    wait_until cluster_has_stopped "$1" "$pid"
 }
 
 cluster_with_descendants() {
