@@ -44,6 +44,17 @@ cpus_of() {
     holds n1:1,3 --gres=gpu:2 -c2
 }
 
+@test "an idle node of 16 GPUs is opened for local cores only by a bound job" {
+    local keys='ChunkSizes=1,2,4,8 ChunkOrder=0,1,2,3,4,5,6,7,15,14,13,12,11,10,9,8'
+    cluster_nodes 'n[1-2]' Gres=gpu:16
+    cluster_gres "Name=gpu File=@[0-7] Cores=0-7 $keys" "Name=gpu File=@[8-15] Cores=8-15 $keys"
+    cluster_start
+    holds n1:0,1,2,3,4,5,6,7 -w n1 --gres=gpu:8 -c1
+    holds n1:15 -w n1 --gres=gpu:1 -c8
+    gets n1:14 --gres=gpu:1 -c2
+    gets n2:0 --gres=gpu:1 -c2 --gres-flags=enforce-binding
+}
+
 @test "a job takes the GPUs beside its cores" {
     cluster_nodes n1 Gres=gpu:4
     cluster_gres 'Name=gpu File=@[0-1] Cores=0-7 ChunkSizes=1,2,4 ChunkOrder=1,0,3,2' \

@@ -78,9 +78,11 @@ static bool model_rank(const struct gc_query *query, unsigned n, unsigned quarte
                 gc_node_release(node, &node->holdings[h]);
         *rank = (struct gc_rank){
             .node = n, .optional = true, .start = quarter ? then.now : 0, .weight = weights[n]};
-        rank->jobs = quarters ? 0 : gc_node_jobs(node);
-        if (gc_offer_make(&then, node, &rank->merit, NULL) == GC_OFFERED)
-            return true;
+        if (gc_offer_make(&then, node, &rank->merit, NULL) != GC_OFFERED)
+            continue;
+        if (!quarters)
+            gc_rank_count_jobs(rank, node);
+        return true;
     }
     return false;
 }
@@ -159,10 +161,10 @@ static unsigned best_node(struct gc_index *index, const struct gc_request *reque
     return best;
 }
 
-static void open_idle_nodes(void)
+static void open_idle_nodes(unsigned gpus)
 {
     for (unsigned n = 0; n < NODES; n++) {
-        unit_node_open(&made[n], 8, "1,2,4", NULL, NULL);
+        unit_node_open(&made[n], gpus, "1,2,4", NULL, NULL);
         weights[n] = 1;
     }
 }
@@ -173,7 +175,7 @@ START_TEST(a_single_leaves_a_free_four_whole_and_visits_no_idle_node)
     struct gc_request request = unit_request(1, 1);
     bool visits[NODES] = {0};
 
-    open_idle_nodes();
+    open_idle_nodes(8);
     unit_hold_gpus(&made[0].room.node, 0x0f, UNIT_HOUR);
     unit_hold_gpus(&made[1].room.node, 0x15, UNIT_HOUR);
     ck_assert_uint_eq(best_node(&index, &request, visits), 1);
@@ -191,11 +193,47 @@ START_TEST(of_equal_chunks_a_job_takes_the_one_beside_more_jobs)
     struct gc_request request = unit_request(2, 1);
     bool visits[NODES] = {0};
 
-    open_idle_nodes();
+    open_idle_nodes(8);
     for (unsigned gpu = 0; gpu < 4; gpu++)
         unit_hold(&made[0].room.node, 1, UNIT_HOUR, GC_HOLDS_GPU, gpu, 1);
     unit_hold_gpus(&made[1].room.node, 0x0f, UNIT_HOUR);
     ck_assert_uint_eq(best_node(&index, &request, visits), 1);
+    close_cluster(&index);
+}
+END_TEST
+
+/* Node 0 has one job and a free single. Node 1 has a job on every GPU but those of its last pair.
+ */
+START_TEST(a_lone_job_is_left_alone_only_on_a_large_node)
+{
+    unsigned gpus = _i ? 16 : 8;
+    struct gc_index index = {.node_count = NODES};
+    struct gc_request request = unit_request(1, 1);
+    bool visits[NODES] = {0};
+
+    open_idle_nodes(gpus);
+    unit_hold_gpus(&made[0].room.node, 0x01, UNIT_HOUR);
+    unit_hold_gpus(&made[1].room.node, (1U << (gpus - 2)) - 1, UNIT_HOUR);
+    ck_assert_uint_eq(best_node(&index, &request, visits), gpus == 16 ? 1 : 0);
+    close_cluster(&index);
+}
+END_TEST
+
+/* Node 0 has free GPUs on its first socket alone, and idle cores on its second alone. */
+START_TEST(local_cores_open_an_idle_node_unless_it_is_large)
+{
+    unsigned gpus = _i ? 16 : 8;
+    struct gc_index index = {.node_count = NODES};
+    struct gc_request request = unit_request(1, 1);
+    bool visits[NODES] = {0};
+
+    open_idle_nodes(gpus);
+    unit_hold_gpus(&made[0].room.node, (1U << gpus) - 2, UNIT_HOUR);
+    unit_hold(&made[0].room.node, 2, UNIT_HOUR, GC_HOLDS_CORES, 0, UNIT_SOCKET_CORES);
+    ck_assert_uint_eq(best_node(&index, &request, visits), gpus == 16 ? 0 : 1);
+    /* On a busy node they are worth a chunk of any size. */
+    unit_hold_gpus(&made[2].room.node, 0x0f, UNIT_HOUR);
+    ck_assert_uint_eq(best_node(&index, &request, visits), 2);
     close_cluster(&index);
 }
 END_TEST
@@ -266,6 +304,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_best_nodes_are_those_of_the_model, 0, 2);
     tcase_add_test(tests, a_single_leaves_a_free_four_whole_and_visits_no_idle_node);
     tcase_add_test(tests, of_equal_chunks_a_job_takes_the_one_beside_more_jobs);
+    tcase_add_loop_test(tests, a_lone_job_is_left_alone_only_on_a_large_node, 0, 2);
+    tcase_add_loop_test(tests, local_cores_open_an_idle_node_unless_it_is_large, 0, 2);
     tcase_add_loop_test(tests, several_free_nodes_come_from_the_tightest_run_with_no_look_at_all, 2,
                         5);
     tcase_add_test(tests, a_window_bounds_the_start);

@@ -7,15 +7,18 @@
 
 /* What taking some GPUs does to the job and to the node. Less is better in every field. */
 struct gc_fit {
-    uint8_t spread;  /* by how many levels the chunk around them is larger than it need be */
-    bool remote;     /* their sockets lack the idle cores that the job needs */
-    uint16_t broken; /* the size of the largest free chunk that they come out of */
-    uint64_t delay;  /* by how much the job puts off the busy chunks around them, by size */
+    uint8_t spread;   /* by how many levels the chunk around them is larger than it need be */
+    bool opens_large; /* the node is idle, and has more than GC_LARGE_NODE GPUs */
+    bool remote;      /* their sockets lack the idle cores that the job needs */
+    uint16_t broken;  /* the size of the largest free chunk that they come out of */
+    uint64_t delay;   /* by how much the job puts off the busy chunks around them, by size */
 };
 
-/* A delay is counted in this many parts of the job's time limit. */
 enum {
-    GC_DELAY_STEPS = 32
+    /* A delay is counted in this many parts of the job's time limit. */
+    GC_DELAY_STEPS = 32,
+    /* Past this, opening nodes for local cores leaves fewer of them free than plain Slurm does. */
+    GC_LARGE_NODE = 8,
 };
 
 /*
@@ -33,6 +36,8 @@ static inline int gc_fit_compare(const struct gc_fit *a, const struct gc_fit *b)
 {
     if (a->spread != b->spread)
         return a->spread - b->spread;
+    if (a->opens_large != b->opens_large)
+        return a->opens_large - b->opens_large;
     if (a->remote != b->remote)
         return a->remote - b->remote;
     if (gc_fit_cost(a) != gc_fit_cost(b))

@@ -171,8 +171,8 @@ static enum gc_offer_result choose_unchunked(const struct view *view, unsigned w
             whole_at = MAX(whole_at, gpu->end);
     }
     choice->sockets = 0;
-    choice->fit =
-        (struct gc_fit){.broken = (uint16_t)vacant, gc_chunk_delay(&view->need, all, whole_at)};
+    choice->fit = (struct gc_fit){.broken = (uint16_t)vacant,
+                                  .delay = gc_chunk_delay(&view->need, all, whole_at)};
     if (all < share ||
         (view->need.sockets && !gc_has_counts_by_socket(node, &view->need, choice->gpus, all)))
         return GC_NO_SUCH_GPUS;

@@ -1,11 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "common/place/rank.h"
 
+#include <sys/param.h>
+
 #define COMPARE(field)                           \
     do {                                         \
         if (a->field != b->field)                \
             return a->field < b->field ? -1 : 1; \
     } while (0)
+
+/*
+ * Jobs end before their limits, so a node with few is the likeliest to become idle. To join one job
+ * counts as putting off the whole node by half of the limit, and each further job halves that. On
+ * nodes of up to 8 GPUs this is never worth a larger chunk.
+ */
+void gc_rank_count_jobs(struct gc_rank *rank, const struct gc_node *node)
+{
+    rank->jobs = gc_node_jobs(node);
+    rank->merit.fit.delay += node->gpu_count * ((uint64_t)GC_DELAY_STEPS >> MIN(rank->jobs, 63));
+    rank->merit.fit.opens_large = !rank->jobs && node->gpu_count > GC_LARGE_NODE;
+}
 
 int gc_rank_compare_offers(const struct gc_rank *a, const struct gc_rank *b)
 {
@@ -26,7 +40,6 @@ int gc_rank_compare_offers(const struct gc_rank *a, const struct gc_rank *b)
     order = gc_fit_compare(&a->merit.fit, &b->merit.fit);
     if (order)
         return order;
-    /* Jobs end before their limits, and a node with few is the likeliest to become idle. */
     if (a->jobs != b->jobs)
         return a->jobs > b->jobs ? -1 : 1;
     COMPARE(merit.free_gpus);

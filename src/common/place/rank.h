@@ -19,6 +19,9 @@ struct gc_rank {
     uint8_t detour; /* from the switches that the job should use; see network.h */
 };
 
+/* Adds to an offer for the present what the jobs that run on the node mean for it. */
+void gc_rank_count_jobs(struct gc_rank *rank, const struct gc_node *node);
+
 /* Compares all but `slack` and `node`. */
 int gc_rank_compare_offers(const struct gc_rank *a, const struct gc_rank *b);
 

@@ -50,7 +50,8 @@ static bool find_offer(const struct gc_search *search, const struct gc_window *w
         if (node->holding_count)
             node = pool->node(rank->node, true, pool->arg);
         result = node ? gc_offer_make(query, node, &rank->merit, offer) : GC_NO_SUCH_GPUS;
-        rank->jobs = node ? gc_node_jobs(node) : 0;
+        if (result == GC_OFFERED)
+            gc_rank_count_jobs(rank, node);
     }
     if (result != GC_OFFERED && pool->explain)
         pool->explain(query, rank->node, result, pool->arg);
