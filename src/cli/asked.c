@@ -63,7 +63,8 @@ bool gc_asked_read(struct gc_asked *asked, const slurm_job_info_t *job)
         .threads_per_core = job->threads_per_core,
         .cpus_per_task = job->cpus_per_task,
         .cpus_per_node = job->pn_min_cpus,
-        .memory = job->pn_min_memory,
+        /* Slurm also shows 0 where a partition's DefMemPerGPU applies. */
+        .memory = job->pn_min_memory || job->bitflags & JOB_MEM_SET ? job->pn_min_memory : NO_VAL64,
         .names_memory = job->bitflags & JOB_MEM_SET,
         .binds = job->bitflags & GRES_ENFORCE_BIND,
         .defaults = gc_job_defaults_read(NULL, 0),

@@ -8,6 +8,7 @@ struct reading {
     const struct gc_jobspec *spec;
     struct gc_request *request;
     gres_job_state_t **states;
+    bool has_memory_per_gres;
 };
 
 static unsigned given16(uint16_t value)
@@ -24,7 +25,7 @@ static int read_want(void *item, void *arg)
 {
     const gres_state_t *gres = item;
     gres_job_state_t *state = gres->gres_data;
-    const struct reading *reading = arg;
+    struct reading *reading = arg;
     const struct gc_job_defaults *defaults = &reading->spec->defaults;
     struct gc_want want = {
         .type = state->type_name,
@@ -37,6 +38,7 @@ static int read_want(void *item, void *arg)
         .default_cpus_per_gpu = (unsigned)MIN(defaults->cpus_per_gpu, UINT16_MAX),
     };
 
+    reading->has_memory_per_gres |= state->mem_per_gres != 0;
     if (gres->plugin_id != gc_gpu_plugin_id() ||
         !(want.per_node || want.per_socket || want.per_task || want.total))
         return 0;
@@ -51,7 +53,7 @@ static int read_want(void *item, void *arg)
 bool gc_jobspec_read(const struct gc_jobspec *spec, struct gc_request *request,
                      gres_job_state_t *states[GC_MAX_WANTS])
 {
-    struct reading reading = {spec, request, states};
+    struct reading reading = {spec, request, .states = states};
     uint64_t seconds = given32(spec->minutes) ? UINT64_C(60) * spec->minutes : YEAR_SECONDS;
 
     *request = (struct gc_request){
@@ -80,6 +82,7 @@ bool gc_jobspec_read(const struct gc_jobspec *spec, struct gc_request *request,
             request->memory_per_cpu = spec->memory & ~MEM_PER_CPU;
         else
             request->memory_per_node = spec->memory;
+        request->all_memory = !spec->memory && !reading.has_memory_per_gres;
     }
     gc_request_complete(request);
     return request->want_count;

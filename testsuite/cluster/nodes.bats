@@ -164,6 +164,17 @@ block_spreads() {
     same "$(job_gpus "$JOB" | wc -w)" 40
 }
 
+@test "only a job for all memory passes over a node that has some in use" {
+    cluster_set DefMemPerCPU=0
+    cluster_add 'PartitionName=pergpu Nodes=ALL DefMemPerGPU=1000'
+    gpu_cluster 'n[1-2]'
+    holds n2:0 -w n2 --gres=gpu:1 --mem=100
+    gets n1:0,4 --gres=gpu:2 --mem=0
+    gets n1:0,4 --gres=gpu:2
+    gets n2:2,6 --gres=gpu:2 --mem-per-gpu=100
+    gets n2:2,6 --gres=gpu:2 -p pergpu
+}
+
 @test "a reservation of nodes is respected" {
     many_nodes
     cluster_start

@@ -70,6 +70,9 @@ as_nobody() {
     finish "$JOB"
     waits --gres=gpu:2 --mem-per-gpu=800
     same "$(why '[.cause, .largest_count_now, .waits_for[].in_the_way[-1].id]')" "[\"memory\",1,$memory]"
+    finish "$JOB"
+    waits --gres=gpu:2 --mem=0
+    same "$(why '[.cause, .largest_count_now, .waits_for[].in_the_way[-1].id]')" "[\"memory\",0,$memory]"
 }
 
 @test "only the job's Types, partitions and named nodes count" {

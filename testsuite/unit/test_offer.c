@@ -95,6 +95,20 @@ START_TEST(a_count_for_each_socket_must_suit_the_chunk)
 }
 END_TEST
 
+START_TEST(a_job_for_all_memory_needs_a_node_with_none_in_use)
+{
+    struct gc_node *node = unit_node_open(&made, 8, "1,2,4", NULL, NULL);
+    struct gc_request request = unit_request(1, 1);
+
+    request.all_memory = true;
+    unit_hold_gpus(node, 0x01, UNIT_HOUR);
+    ck_assert_uint_eq(granted(&request, node), 0x02);
+    unit_hold(node, 1, UNIT_HOUR, GC_HOLDS_MEMORY, 0, 1);
+    ck_assert_uint_eq(granted(&request, node), 0);
+    unit_node_close(&made);
+}
+END_TEST
+
 START_TEST(a_failed_choice_leaves_no_offer)
 {
     struct gc_node *node = unit_node_open(&made, 8, "1,2,4", NULL, NULL);
@@ -300,6 +314,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, local_cores_come_before_a_tight_fit);
     tcase_add_test(tests, a_long_job_goes_beside_a_long_job);
     tcase_add_test(tests, a_count_for_each_socket_must_suit_the_chunk);
+    tcase_add_test(tests, a_job_for_all_memory_needs_a_node_with_none_in_use);
     tcase_add_test(tests, a_failed_choice_leaves_no_offer);
     tcase_add_loop_test(tests, every_layout_and_busy_set_up_to_12, 1, 13);
     tcase_add_test(tests, random_nodes_of_up_to_1024_gpus);

@@ -227,6 +227,11 @@ static void add_to_offer(struct gc_offer *offer, unsigned w, uint64_t share,
     }
 }
 
+static uint64_t least_memory(const struct gc_query *query, const struct gc_node *node)
+{
+    return query->request->all_memory ? node->memory : query->need.least_memory;
+}
+
 static enum gc_offer_result judge_cpus(const struct view *view, struct gc_merit *merit)
 {
     const struct gc_query *query = view->query;
@@ -243,7 +248,7 @@ static enum gc_offer_result judge_cpus(const struct view *view, struct gc_merit 
     merit->idle_cpus = idle * node->threads;
     if (merit->shares_cores && query->cpu_rule != GC_CPUS_SHARED)
         return GC_NO_CPUS;
-    if (node->idle_memory < query->need.least_memory ||
+    if (node->idle_memory < least_memory(query, node) ||
         (lacks_memory && query->cpu_rule == GC_CPUS_LIKELY))
         return GC_NO_MEMORY;
     return GC_OFFERED;
@@ -335,7 +340,7 @@ void gc_offer_result_print(FILE *out, enum gc_offer_result verdict, const struct
         fprintf(out, "it lacks %u idle CPUs", query->need.least_cpus);
         break;
     case GC_NO_MEMORY:
-        fprintf(out, "it lacks %" PRIu64 " MB of memory", query->need.least_memory);
+        fprintf(out, "it lacks %" PRIu64 " MB of memory", least_memory(query, node));
         break;
     case GC_OFFERED:
         break;

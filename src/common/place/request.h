@@ -30,6 +30,7 @@ struct gc_request {
     unsigned tasks, tasks_per_node, sockets_per_node, threads_per_core;
     unsigned cpus, cpus_per_node, cpus_per_task;
     uint64_t memory_per_node, memory_per_cpu;
+    bool all_memory;    /* --mem=0 */
     bool overcommit;    /* its tasks may share CPUs */
     bool core_per_task; /* no two of its tasks share a core */
     bool binds;         /* --gres-flags=enforce-binding */
