@@ -34,6 +34,8 @@ struct gc_attempt {
     time_t horizon;        /* for GC_ASK_WHEN: if not 0, no later start is of interest */
     /* Is asked after a failure, before more is spent on the job. It may be NULL if nothing is. */
     bool (*could_ever_run)(void *arg);
+    /* The same for GC_ASK_IDLE: whether the job would fail with no chunks too. */
+    bool (*is_refused_by_slurm)(void *arg);
     void *arg;
 
     struct gc_shown_node *shown;

@@ -20,9 +20,12 @@ static bool test_without_chunks(struct gc_job_test *test, unsigned nodes)
     gc_job_pool_open(&pool, test, &query, NULL, true);
     gc_job_pool_open(&sample, test, &query, NULL, true);
     gc_job_pool_keep_sample(&sample, MIN(nodes, gc_job_test_most_nodes(test, &query)));
-    runs = runs_unmasked(&attempt, &sample) ||
-           (!gc_job_pool_is_uniform(&pool) && !bit_equal(pool.nodes, sample.nodes) &&
-            runs_unmasked(&attempt, &pool));
+    if (gc_job_pool_is_uniform(&pool))
+        runs = runs_unmasked(&attempt, &sample);
+    else
+        runs = (2 * bit_set_count(sample.nodes) < bit_set_count(pool.nodes) &&
+                runs_unmasked(&attempt, &sample)) ||
+               runs_unmasked(&attempt, &pool);
     gc_attempt_clear(&attempt);
     gc_job_pool_close(&sample);
     gc_job_pool_close(&pool);
@@ -125,6 +128,16 @@ static bool could_ever_run(void *arg)
     return runs_when_idle(trial->plans, trial->plan);
 }
 
+/* A part of a job tells nothing of the whole, and a reservation has no verdicts to keep the answer.
+ */
+static bool is_refused_by_slurm(void *arg)
+{
+    struct gc_plans *plans = ((const struct trial *)arg)->plans;
+
+    return !plans->test->part_nodes && plans->verdicts.slots &&
+           !gc_runs_without_chunks(plans, plans->test->request.max_nodes);
+}
+
 static struct gc_query query_for(const struct gc_job_test *test, const struct gc_plan *plan)
 {
     struct gc_query query = gc_job_test_query(test, plan->split);
@@ -145,7 +158,11 @@ void gc_plans_try(struct gc_plans *plans, struct gc_plan *plan, gc_placer *place
     int rc = SLURM_ERROR;
 
     for (bool go_on = true; go_on; query.passed_over++) {
-        struct gc_attempt attempt = {test, &query, plan->wording, .could_ever_run = could_ever_run,
+        struct gc_attempt attempt = {test,
+                                     &query,
+                                     plan->wording,
+                                     .could_ever_run = could_ever_run,
+                                     .is_refused_by_slurm = is_refused_by_slurm,
                                      .arg = &trial};
         struct gc_job_pool pool;
 

@@ -100,7 +100,9 @@ static void explain(const struct gc_query *query, unsigned index, enum gc_offer_
 /* Whether the job, or slurm.conf, asks for an order of nodes that we do not know. */
 static bool has_own_order(const job_record_t *job, const struct gc_query *query)
 {
-    return job->details->contiguous || gc_compat_has_size_list(job) ||
+    bool is_alone = query->split.nodes == 1 || query->request->max_nodes == 1;
+
+    return (job->details->contiguous && !is_alone) || gc_compat_has_size_list(job) ||
            gc_compat_shapes_blocks(job) || ((job->bit_flags & SPREAD_JOB) && !query->split.nodes) ||
            (job->details->min_cpus == 1 &&
             xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end"));
@@ -166,6 +168,8 @@ void gc_job_pool_keep_sample(struct gc_job_pool *pool, unsigned most)
 
     own_nodes(pool);
     kept = xcalloc(test->cluster->kind_count + 1, sizeof(*kept));
+    for (unsigned k = 0; k < test->supply_count; k++)
+        kept[k] = test->supplies[k].required;
     GC_EACH_BIT (i, pool->nodes) {
         const struct gc_cluster_node *node = &test->cluster->nodes[i];
 

@@ -2,7 +2,7 @@
 #include "plugins/select/gpu_chunk/place/shortlist.h"
 
 enum {
-    WIDENING = 8
+    WIDENING = 4
 };
 
 struct shortlist {
@@ -17,7 +17,7 @@ unsigned gc_shortlist_widened(unsigned shown, unsigned all)
     unsigned next = MAX(shown, 1) * WIDENING;
 
     /* So that a search that fails throughout costs little more than one look at every node. */
-    return next > all / 16 ? all : next;
+    return next > all / 8 ? all : next;
 }
 
 static void show_next(struct shortlist *list)
@@ -128,16 +128,17 @@ static int run(const struct shortlist *list)
 }
 
 /*
- * Other words than Slurm's often fail, which is cheaper to see on a few nodes than on them all. A
- * doubtful one would mostly be tried on idle nodes anyway.
+ * A plan in other words than Slurm's often fails, and so does one that follows a failure. That is
+ * cheaper to see on a few idle nodes than on them all, if the list is long or both are true.
  */
 static bool is_worth_showing(const struct shortlist *list)
 {
     const struct gc_attempt *attempt = list->attempt;
+    bool is_reworded = attempt->wording != GC_WORDING_AS_SLURM;
+    bool may_fail = list->search.is_routed ? is_reworded && attempt->is_doubtful
+                                           : is_reworded || attempt->is_doubtful;
 
-    return attempt->wording == GC_WORDING_AS_SLURM ||
-           (list->search.is_routed && !attempt->is_doubtful) ||
-           attempt->could_ever_run(attempt->arg);
+    return !may_fail || attempt->could_ever_run(attempt->arg);
 }
 
 int gc_shortlist_now(struct gc_attempt *attempt, struct gc_job_pool *pool)
@@ -174,16 +175,18 @@ int gc_shortlist_best(struct gc_attempt *attempt, struct gc_job_pool *pool)
 
 /*
  * Where the choice of nodes matters, the first words and the last look at them all. So do any, if
- * the nodes must suit those that the job names.
+ * the nodes must suit those that the job names. None does for a job that plain Slurm refuses.
  */
 static bool sample_will_do(const struct gc_attempt *attempt, const struct gc_job_pool *pool)
 {
     if (gc_job_pool_is_uniform(pool))
         return true;
-    return !attempt->test->required_count &&
-           (attempt->wording == GC_WORDING_NODE_LIMIT ||
-            (attempt->wording == GC_WORDING_PER_NODE && attempt->query->split.nodes &&
-             !gc_job_is_confined(attempt->test->call->job)));
+    if (!attempt->test->required_count &&
+        (attempt->wording == GC_WORDING_NODE_LIMIT ||
+         (attempt->wording == GC_WORDING_PER_NODE && attempt->query->split.nodes &&
+          !gc_job_is_confined(attempt->test->call->job))))
+        return true;
+    return attempt->is_refused_by_slurm(attempt->arg);
 }
 
 int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool)
@@ -194,8 +197,11 @@ int gc_shortlist_idle(struct gc_attempt *attempt, struct gc_job_pool *pool)
     attempt->question = GC_ASK_IDLE;
     if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_IDLE})) {
         rc = run(&list);
-        if (rc != SLURM_SUCCESS && !list.search.is_complete && sample_will_do(attempt, pool))
+        if (rc != SLURM_SUCCESS && (!list.search.is_complete || list.search.count) &&
+            sample_will_do(attempt, pool)) {
             gc_job_pool_keep_sample(pool, gc_job_test_most_nodes(attempt->test, attempt->query));
+            list.search.is_complete = false;
+        }
         while (rc != SLURM_SUCCESS && widen(&list, true))
             rc = run(&list);
     }
@@ -240,6 +246,9 @@ int gc_shortlist_later(struct gc_attempt *attempt, struct gc_job_pool *pool)
     if (open_list(&list, attempt, pool, (struct gc_search){.when = GC_LATER, .window = window})) {
         do {
             attempt->horizon = MAX(latest_start(attempt, false), from);
+            /* A long list is dear, and one call up to the time to beat settles it. */
+            if (attempt->to_beat && attempt->nodes && !list.search.count)
+                break;
             /* The present has been tried. */
             if (attempt->horizon > test->cluster->now)
                 rc = run(&list);
