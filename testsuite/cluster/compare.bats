@@ -96,6 +96,18 @@ ours_runs() {
     [[ $OURS != *'n1 '*'n3 '* || $OURS == *'n2 '* ]]
 }
 
+@test "a bound total that only we would start keeps to --contiguous" {
+    fares 'select=CR_Core_Memory,CR_ONE_TASK_PER_CORE,CR_LLN nodes=4 threads=2 sizes=2 mode=prefer MaxNodes=3
+        busy=1,3,4,5,6,7/3/0,1,3,4,5,6,7/0,2,3,4,6,7 order=0,4,1,5,2,6,3,7' \
+        --gpus=10 --gres-flags=enforce-binding --contiguous
+}
+
+@test "a job that names nodes of two blocks is not promised that another count would run" {
+    needs_slurm 24.11
+    fares 'topology=block nodes=2 b.nodes=2 b.gpus=4 b.sizes=' --gpus=3 --nodelist=n2,n3
+    [[ $OURS == *'come in chunks'* && $OURS != *'would run'* ]]
+}
+
 @test "a job that names a node without its feature is advised no count" {
     fares 'nodes=4' --gpus-per-task=2 -n5 --constraint=y --nodelist=n1,n2
     same "$OURS" '  ours:    refused: Requested node configuration is not available'

@@ -90,6 +90,13 @@ static bool has_awkward_tasks(const struct gc_request *request)
            (request->overcommit || (want->tasks_per_gpu && request->cpus_per_task > 1));
 }
 
+/* Nodes that the job names may lie in blocks that no job can span, whatever its count. */
+static bool names_nodes_in_blocks(const struct review *review)
+{
+    return review->nodes.named && bit_set_count(review->nodes.named) > 1 &&
+           gc_compat_topology() >= GC_TOPOLOGY_BLOCKS;
+}
+
 /* Whether something that a gc_request leaves out could turn down a count that seems to run. */
 static bool has_other_limits(const struct review *review)
 {
@@ -194,10 +201,12 @@ static void review_want(const struct review *review, unsigned w, gc_layout_sourc
     request.want_count = 1;
     gc_stock_open(&stock, &review->nodes, &request, layout_of);
     stock.has_other_limits |= has_other_limits(review);
-    if (!gc_chunks_refuse(&stock, &request))
+    if (!gc_chunks_refuse(&stock, &request)) {
         print_denied_rounding(out, review, &stock, &request);
-    else if (!needs_too_many_nodes(review, &stock, request.wants[0].total))
+    } else if (!needs_too_many_nodes(review, &stock, request.wants[0].total)) {
+        stock.has_other_limits |= names_nodes_in_blocks(review);
         gc_advice_print(out, &stock, &request);
+    }
     gc_stock_close(&stock);
     if (!fclose(out) && length)
         xstrfmtcat(*message, "%s%s", *message ? "\n" : "", text);

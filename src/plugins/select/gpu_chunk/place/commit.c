@@ -262,13 +262,17 @@ static bool overfills_memory(const struct gc_attempt *attempt)
     return false;
 }
 
-/* cons_tres takes the nodes of a total's parts as they are, even with --contiguous. */
+/*
+ * cons_tres takes the nodes of a total's parts as they are, even with --contiguous. It can also
+ * leave a gap in a job that it would not have started with enforce-binding.
+ */
 static bool leaves_gap(const struct gc_attempt *attempt)
 {
     const struct gc_job_test *test = attempt->test;
 
-    return test->call->job->details->contiguous && attempt->query->split.nodes &&
-           !test->part_nodes && gc_features_have_counts(test->call->job) &&
+    return test->call->job->details->contiguous && !test->part_nodes &&
+           (attempt->was_unbound ||
+            (attempt->query->split.nodes && gc_features_have_counts(test->call->job))) &&
            test->cluster->switches.topology != GC_TOPOLOGY_BLOCKS &&
            bit_fls(attempt->nodes) - bit_ffs(attempt->nodes) >= bit_set_count(attempt->nodes);
 }
