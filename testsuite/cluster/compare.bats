@@ -108,6 +108,14 @@ ours_runs() {
     [[ $OURS == *'come in chunks'* && $OURS != *'would run'* ]]
 }
 
+@test "overcommitted tasks run on a chunk of a later socket, beside a node with fewer cores" {
+    local nodes='nodes=3 order=4,5,6,7,0,1,2,3 b.nodes=3 b.cores=4'
+    fares "$nodes" --gpus-per-task=1 -n8 -N4 --overcommit
+    ours_runs 'n1 GPUs 4,5 '
+    fares "$nodes" --gpus-per-task=1 --ntasks-per-node=2 -N4 --overcommit
+    ours_runs 'n1 GPUs 4,5 '
+}
+
 @test "a job that names a node without its feature is advised no count" {
     fares 'nodes=4' --gpus-per-task=2 -n5 --constraint=y --nodelist=n1,n2
     same "$OURS" '  ours:    refused: Requested node configuration is not available'

@@ -257,7 +257,7 @@ static int ask_for_more(struct gc_attempt *attempt, const struct gc_call *call)
     return ask_in_words(attempt, *call, attempt->wording, attempt->query);
 }
 
-static int run_masked(struct gc_attempt *attempt, struct gc_call *call)
+static int run_worded(struct gc_attempt *attempt, struct gc_call *call)
 {
     int rc = ask_in_words(attempt, *call, attempt->wording, attempt->query);
     bool selects = rc == SLURM_SUCCESS && call->job->job_resrcs && !attempt->unmasked;
@@ -272,6 +272,21 @@ static int run_masked(struct gc_attempt *attempt, struct gc_call *call)
         rc = gc_commit(attempt);
     if (rc != SLURM_SUCCESS)
         free_job_resources(&call->job->job_resrcs);
+    return rc;
+}
+
+static int run_masked(struct gc_attempt *attempt, struct gc_call *call)
+{
+    const struct gc_query *query = attempt->query;
+    enum gc_wording wording = attempt->wording;
+    int rc;
+
+    /* Where cons_tres picks the GPUs or their counts, the job is as it would be in plain Slurm. */
+    if (!attempt->unmasked && !query->split.is_plain && query->shares[0] &&
+        gc_wording_may_hang(call, query))
+        attempt->wording = gc_wording_of_last_resort(call->job, query);
+    rc = run_worded(attempt, call);
+    attempt->wording = wording;
     return rc;
 }
 

@@ -135,6 +135,31 @@ enum gc_wording gc_wording_of_last_resort(const job_record_t *job, const struct 
     return GC_WORDING_ONE_TASK;
 }
 
+/*
+ * To place the overcommitted tasks of a job with GPUs for each task, cons_tres looks for a core of
+ * the job among as many of its first node's as its last node has. A chunk on a later socket has
+ * none there.
+ */
+bool gc_wording_may_hang(const struct gc_call *call, const struct gc_query *query)
+{
+    bool has_per_task = false;
+    unsigned most = 0;
+
+    for (unsigned w = 0; w < query->request->want_count; w++)
+        has_per_task |= query->request->wants[w].per_task != 0;
+    if (!has_per_task || !query->request->overcommit || call->mode != SELECT_MODE_RUN_NOW ||
+        query->split.nodes == 1 || call->max_nodes == 1)
+        return false;
+    GC_EACH_BIT (i, call->nodes) {
+        unsigned cores = node_record_table_ptr[i]->tot_cores;
+
+        if (cores < most)
+            return true;
+        most = cores;
+    }
+    return false;
+}
+
 void gc_wording_apply(struct gc_reworded *old, enum gc_wording wording, struct gc_call *call,
                       const struct gc_query *query, gres_job_state_t *const *wants, unsigned nodes,
                       unsigned threads)

@@ -23,6 +23,10 @@ enum gc_wording {
 /* GC_WORDING_ONE_TASK, or GC_WORDING_UNTIED if the job's layout of tasks would be lost by that. */
 enum gc_wording gc_wording_of_last_resort(const job_record_t *job, const struct gc_query *query);
 
+/* Whether cons_tres could loop for ever on the call's nodes, unless it is asked in those last
+ * words. */
+bool gc_wording_may_hang(const struct gc_call *call, const struct gc_query *query);
+
 /* What gc_wording_apply() sets aside. */
 struct gc_reworded {
     uint32_t min_nodes, max_nodes, tasks, cpus, cpus_per_node;
