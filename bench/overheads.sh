@@ -27,13 +27,15 @@ own_time() {
         awk -v row="$1 | $NODES" -v jobs="$(wc -l <options)" '{ printf "| %s | %.0f µs |\n", row, 50 * $1 / jobs }'
 }
 
+# The first job reads every node that is new or has changed, which is timed apart.
 measure_own() {
     bench_cluster
+    own_time 'The first job, which reads every node' <<<--gres=gpu:1
     sample "$(batch_size)" 1 1 8 | as_options | own_time 'Start a GPU job, empty nodes'
-    start_afresh
     sample $(($(batch_size) / 5)) 3 16 64 | as_whole_nodes | own_time 'The same on 2 to 8 nodes'
     start_afresh
     fill_nine_tenths
+    own_time 'The first job after a tenth of all jobs have ended' <<<--gres=gpu:1
     sample "$(busy_batch_size)" 6 1 8 | as_options | own_time 'Start a GPU job, 90% full'
 }
 
