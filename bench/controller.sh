@@ -104,6 +104,11 @@ batch_size() {
     echo $((NODES < 1000 ? NODES : 300))
 }
 
+# The same for jobs of up to 8 nodes.
+wide_batch_size() {
+    echo $(($(batch_size) / (NODES < 1000 ? 12 : 5)))
+}
+
 array_starts() {
     sbatch -Q -o /dev/null --array="1-$1" --gres=gpu:2 -c8 job.sh
     wait_until have_started "$1"
@@ -131,7 +136,7 @@ measure_start() {
     sdiag --reset >/dev/null
     cost 'Start a task of a job array' $((3 * count)) array_starts $((3 * count))
     start_afresh
-    sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs 'Start a GPU job on several nodes'
+    sample "$(wide_batch_size)" 3 16 64 | as_whole_nodes | cost_of_jobs 'Start a GPU job on several nodes'
     start_afresh
     sample "$count" 4 1 8 | awk '{ printf "-c%d -t%d\n", 4 * $1, $2 }' | cost_of_jobs 'Start a job with no GPU'
     cost sinfo 200 repeat 200 sinfo
@@ -166,7 +171,7 @@ cost_in_topology() {
     cluster_start_controller
     sample "$count" 1 1 8 | as_options | cost_of_jobs "Start a GPU job, $1"
     start_afresh
-    sample $((count / 5)) 3 16 64 | as_whole_nodes | cost_of_jobs "The same on 2 to 8 nodes, $1"
+    sample "$(wide_batch_size)" 3 16 64 | as_whole_nodes | cost_of_jobs "The same on 2 to 8 nodes, $1"
     start_afresh
     sample $((NODES / wide)) 4 $((wide < 32 ? 8 * wide : 256)) $((8 * wide)) | as_whole_nodes |
         cost_of_jobs "The same on 32 to 256 nodes, $1"

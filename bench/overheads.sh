@@ -32,7 +32,7 @@ measure_own() {
     bench_cluster
     own_time 'The first job, which reads every node' <<<--gres=gpu:1
     sample "$(batch_size)" 1 1 8 | as_options | own_time 'Start a GPU job, empty nodes'
-    sample $(($(batch_size) / 5)) 3 16 64 | as_whole_nodes | own_time 'The same on 2 to 8 nodes'
+    sample "$(wide_batch_size)" 3 16 64 | as_whole_nodes | own_time 'The same on 2 to 8 nodes'
     start_afresh
     fill_nine_tenths
     own_time 'The first job after a tenth of all jobs have ended' <<<--gres=gpu:1
