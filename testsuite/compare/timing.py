@@ -85,11 +85,11 @@ def backfill(cluster: Cluster, arguments: list[str]) -> float:
     used = 0.0
     if job and is_queued(cluster, job) and cluster.ask("squeue", "-hj", job, "-o", "%r") == WAITS:
         cluster.ask("sdiag", "--reset")
-        # A cycle runs only after something has changed.
-        cluster.ask("scontrol", "update", f"JobId={job}", "Comment=timed")
-        cluster.wait(lambda: backfill_figure(cluster, "Total cycles") > 0
-                     or not is_queued(cluster, job))
-        used = backfill_figure(cluster, "Last cycle") / 1e6
+        # A cycle runs only after something has changed. Slurm refuses any change to some jobs.
+        if not cluster.command("scontrol", "update", f"JobId={job}", "Comment=timed").returncode:
+            cluster.wait(lambda: backfill_figure(cluster, "Total cycles") > 0
+                         or not is_queued(cluster, job))
+            used = backfill_figure(cluster, "Last cycle") / 1e6
     cancel(cluster, job)
     return used
 
