@@ -88,13 +88,12 @@ static uint64_t least_tasks(const struct gc_request *request, struct gc_split sp
 struct gc_need gc_request_need(const struct gc_request *request, struct gc_split split)
 {
     unsigned nodes = split.nodes ? split.nodes : request->min_nodes;
-    bool alone = split.nodes == 1 || request->max_nodes == 1;
     uint64_t tasks = least_tasks(request, split), memory = request->memory_per_node;
     uint64_t least = MAX(request->cpus_per_node, 1), likely, due = 0;
     uint64_t task_cpus = request->overcommit ? 0 : times(tasks, request->cpus_per_task);
 
     least = MAX(least, task_cpus);
-    if (alone)
+    if (gc_request_is_on_one_node(request, split))
         least = MAX(least, request->cpus);
     tasks = request->overcommit ? 1 : MAX(tasks, howmany((uint64_t)request->tasks, nodes));
     likely = MAX(times(tasks, request->cpus_per_task), howmany((uint64_t)request->cpus, nodes));

@@ -65,6 +65,12 @@ void gc_request_complete(struct gc_request *request);
 /* Whether some want has no count for each node, so that it must be split. */
 bool gc_request_has_total(const struct gc_request *request);
 
+static inline bool gc_request_is_on_one_node(const struct gc_request *request,
+                                             struct gc_split split)
+{
+    return split.nodes == 1 || request->max_nodes == 1;
+}
+
 /* The GPUs on each of `nodes`. 0 if they do not divide, or if they depend on a `nodes` of 0. */
 uint64_t gc_want_share(const struct gc_want *want, unsigned nodes);
 

@@ -100,10 +100,9 @@ static void explain(const struct gc_query *query, unsigned index, enum gc_offer_
 /* Whether the job, or slurm.conf, asks for an order of nodes that we do not know. */
 static bool has_own_order(const job_record_t *job, const struct gc_query *query)
 {
-    bool is_alone = query->split.nodes == 1 || query->request->max_nodes == 1;
-
-    return (job->details->contiguous && !is_alone) || gc_compat_has_size_list(job) ||
-           gc_compat_shapes_blocks(job) || ((job->bit_flags & SPREAD_JOB) && !query->split.nodes) ||
+    return (job->details->contiguous && !gc_request_is_on_one_node(query->request, query->split)) ||
+           gc_compat_has_size_list(job) || gc_compat_shapes_blocks(job) ||
+           ((job->bit_flags & SPREAD_JOB) && !query->split.nodes) ||
            (job->details->min_cpus == 1 &&
             xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end"));
 }
